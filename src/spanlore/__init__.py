@@ -1,0 +1,54 @@
+"""Train an information extractor from a hundred labelled sentences.
+
+The names listed here are the public interface; every module below is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from spanlore.document import Document, Entity, Evidence, Relation, Span
+from spanlore.errors import Notices, SpanloreError
+
+if TYPE_CHECKING:
+    from spanlore.evaluation import score
+    from spanlore.extractor import Extractor, load
+    from spanlore.formats import read, stream, write
+    from spanlore.learning import train
+
+__all__ = [
+    "Document",
+    "Entity",
+    "Evidence",
+    "Extractor",
+    "Notices",
+    "Relation",
+    "Span",
+    "SpanloreError",
+    "load",
+    "read",
+    "score",
+    "stream",
+    "train",
+    "write",
+]
+
+# Imported on first use, since torch takes seconds and many uses never need it.
+_HOMES = {
+    "Extractor": "extractor",
+    "load": "extractor",
+    "read": "formats",
+    "score": "evaluation",
+    "stream": "formats",
+    "train": "learning",
+    "write": "formats",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'spanlore' has no attribute {name!r}")
+    return getattr(import_module(f"spanlore.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from spanlore.cli import main
+
+main()

@@ -1,0 +1,44 @@
+"""The command line. Each command wraps a Python function."""
+
+import os
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from spanlore.cli import convert, evaluate, extract, score, train
+from spanlore.cli.shared import tell
+from spanlore.errors import SpanloreError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (train.train, extract.extract, evaluate.evaluate, score.score, convert.convert):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"spanlore {version('spanlore')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Train an information extractor from a hundred labelled sentences, and run it on your text."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # its retries would bury our one message
+    try:
+        app(arguments, prog_name="spanlore")
+    except (SpanloreError, OSError) as error:
+        tell(f"Error: {error}")
+        sys.exit(2)

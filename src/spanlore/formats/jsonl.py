@@ -1,0 +1,149 @@
+"""The native format: one JSON object a document."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated, Any, TextIO
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints
+
+from spanlore.document import Document, Entity, Evidence, Relation, Span
+from spanlore.errors import Notices, SpanloreError
+from spanlore.formats.records import json_line, json_records, validated
+
+Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(extra="allow", allow_inf_nan=False)
+
+
+class _Span(_Record):
+    start: int
+    end: int
+    text: Any = None
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+
+class _Evidence(_Record):
+    source: str
+    text: str
+
+
+class _Entity(_Span):
+    label: Label
+    score: float | None = None
+    evidence: list[_Evidence] | None = None
+
+
+class _Relation(_Record):
+    head: _Span
+    tail: _Span
+    label: Label
+    score: float | None = None
+
+
+def _a_string(value: Any) -> str:
+    # pydantic's own string type refuses lone surrogates, which real exports hold.
+    if not isinstance(value, str):
+        raise ValueError("it should be a string")
+    return value
+
+
+class _Document(_Record):
+    text: Annotated[Any, BeforeValidator(_a_string)]
+    id: Any = None
+    entities: list[_Entity] | None = None
+    relations: list[_Relation] | None = None
+    clusters: list[list[_Span]] | None = None
+    word_offsets: list[Span] | None = None
+    sentence_offsets: list[Span] | None = None
+
+
+def read(path: Path, notices: Notices) -> Iterator[Document]:
+    for record, where in json_records(path):
+        yield from_record(record, where, notices)
+
+
+def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
+    for document in documents:
+        out.write(json_line(to_record(document)))
+
+
+def from_record(record: Any, where: str, notices: Notices) -> Document:
+    row = validated(_Document, record, where)
+    document = Document(
+        text=row.text,
+        id=row.id,
+        entities=None if row.entities is None else [_entity(entity) for entity in row.entities],
+        relations=None if row.relations is None else [_relation(relation) for relation in row.relations],
+        clusters=None if row.clusters is None else [[m.span for m in cluster] for cluster in row.clusters],
+        words=row.word_offsets,
+        sentences=row.sentence_offsets,
+        extra=row.model_extra or {},
+        origin=where,
+    )
+    ends = [end for relation in row.relations or () for end in (relation.head, relation.tail)]
+    for span in (*(row.entities or ()), *ends, *(m for cluster in row.clusters or () for m in cluster)):
+        _check_text(span, document)
+    for annotation in (*(row.entities or ()), *(row.relations or ())):
+        if annotation.model_extra:
+            notices.add("unknown-keys", "Annotations whose own extra keys were not kept", where)
+    for key in document.extra:
+        if key.lower() in _Document.model_fields:
+            raise SpanloreError(f'found the key "{key}". Write it in lower case, or rename it.', where)
+    return document
+
+
+def to_record(document: Document) -> dict[str, Any]:
+    record = _present(
+        id=document.id,
+        text=document.text,
+        entities=document.entities and [_entity_record(entity) for entity in document.entities],
+        relations=document.relations and [_relation_record(relation) for relation in document.relations],
+        clusters=document.clusters and [[m._asdict() for m in cluster] for cluster in document.clusters],
+        word_offsets=document.words,
+        sentence_offsets=document.sentences,
+    )
+    return record | {key: value for key, value in document.extra.items() if key not in _Document.model_fields}
+
+
+def _entity(row: _Entity) -> Entity:
+    evidence = tuple(Evidence(passage.source, passage.text) for passage in row.evidence or ())
+    return Entity(row.start, row.end, row.label, score=row.score, evidence=evidence)
+
+
+def _relation(row: _Relation) -> Relation:
+    return Relation(row.head.span, row.tail.span, row.label, row.score)
+
+
+def _check_text(span: _Span, document: Document) -> None:
+    covered = document.text[span.start : span.end]
+    if isinstance(span.text, str) and span.text.split() != covered.split():
+        raise SpanloreError(
+            f"the span {span.start}-{span.end} covers {covered[:60]!r}, but its text says {span.text[:60]!r}. "
+            "Offsets count code points from 0, end exclusive.",
+            document.place,
+        )
+
+
+def _entity_record(entity: Entity) -> dict[str, Any]:
+    evidence = [{"source": passage.source, "text": passage.text} for passage in entity.evidence]
+    return _present(
+        **entity.span._asdict(),
+        label=entity.label,
+        text=entity.text,
+        score=entity.score,
+        evidence=evidence or None,
+    )
+
+
+def _relation_record(relation: Relation) -> dict[str, Any]:
+    head, tail = relation.head._asdict(), relation.tail._asdict()
+    return _present(head=head, tail=tail, label=relation.label, score=relation.score)
+
+
+def _present(**values: Any) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}

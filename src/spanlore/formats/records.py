@@ -1,0 +1,76 @@
+"""JSON objects from a file, and their validation, for every format that is JSON."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from spanlore.errors import SpanloreError
+from spanlore.formats.source import numbered_lines, open_text
+
+Schema = TypeVar("Schema", bound=BaseModel)
+
+
+def json_records(path: Path) -> Iterator[tuple[Any, str]]:
+    """Each record with its place: one a line, or the items of a file that is a single JSON value."""
+    lines = ((number, line) for number, line in numbered_lines(path) if line.strip())
+    for position, (number, line) in enumerate(lines):
+        if position == 0 and (line.lstrip().startswith("[") or line.strip() == "{"):
+            yield from _items(path)
+            return
+        # Joining files that each begin with a byte-order mark leaves marks inside.
+        yield _parse(line.lstrip("\ufeff"), path, number), f"{path}, line {number}"
+
+
+def validated(schema: type[Schema], record: Any, where: str) -> Schema:
+    if not isinstance(record, dict):
+        raise SpanloreError(f"expected a JSON object, found {_brief(record)}.", where)
+    try:
+        return schema.model_validate(record)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = ".".join(map(str, fault["loc"]))
+        if fault["type"] == "missing":
+            raise SpanloreError(
+                f'"{name}" is missing from {_brief(fault["input"])}. Add it.', where
+            ) from None
+        expected = "it should be an object" if fault["type"] == "model_type" else _requirement(fault["msg"])
+        raise SpanloreError(f'"{name}" is {_brief(fault["input"])}, but {expected}.', where) from None
+
+
+def json_line(record: Any) -> str:
+    # A lone surrogate is valid in JSON only as an escape.
+    return json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
+
+
+def _items(path: Path) -> Iterator[tuple[Any, str]]:
+    with open_text(path) as text:
+        value = _parse(text.read(), path, 1)
+    for number, item in enumerate(value if isinstance(value, list) else [value], start=1):
+        yield item, f"{path}, item {number}"
+
+
+def _parse(source: str, path: Path, first_line: int) -> Any:
+    try:
+        return json.loads(source)
+    except json.JSONDecodeError as error:
+        raise SpanloreError(
+            f"not valid JSON ({error.msg.lower()}: column {error.colno}). Mend or remove the line.",
+            f"{path}, line {first_line + error.lineno - 1}",
+        ) from None
+    except (RecursionError, ValueError):
+        raise SpanloreError(
+            "the JSON is nested too deeply or holds a number of thousands of digits. Simplify the record.",
+            f"{path}, line {first_line}",
+        ) from None
+
+
+def _brief(value: Any) -> str:
+    shown = json.dumps(value, ensure_ascii=False, default=repr)
+    return shown if len(shown) <= 80 else f"{shown[:77]}..."
+
+
+def _requirement(message: str) -> str:
+    return message.removeprefix("Value error, ").replace("Input should", "it should")

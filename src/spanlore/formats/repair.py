@@ -1,0 +1,53 @@
+"""Small faults in annotations that have one sensible mend."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+from typing import TypeVar
+
+from spanlore.document import Document, Entity, Span
+from spanlore.errors import Notices, SpanloreError
+from spanlore.text.words import widen_to_graphemes
+
+T = TypeVar("T", bound=Hashable)
+
+
+def repaired(document: Document, notices: Notices) -> Document:
+    """Trim white space off spans, widen them to whole graphemes, and merge repeats."""
+
+    def mend(span: Span) -> Span:
+        covered = document.text[span.start : span.end]
+        if covered.isspace():
+            raise SpanloreError(
+                f"the span {span.start}-{span.end} covers only white space. Correct its offsets.",
+                document.place,
+            )
+        start = span.end - len(covered.lstrip())
+        trimmed = Span(start, start + len(covered.strip()))
+        whole = widen_to_graphemes(document.text, trimmed)
+        if trimmed != span:
+            notices.add("trimmed", "Spans trimmed of white space", document.place)
+        if whole != trimmed:
+            notices.add("widened", "Spans widened to whole characters", document.place)
+        return whole
+
+    def mend_entity(entity: Entity) -> Entity:
+        start, end = mend(entity.span)
+        return replace(entity, start=start, end=end)
+
+    def once_each(annotations: Iterable[T]) -> list[T]:
+        listed = list(annotations)
+        unique = list(dict.fromkeys(listed))
+        for _ in range(len(listed) - len(unique)):
+            notices.add("repeated", "Repeated annotations counted once", document.place)
+        return unique
+
+    entities, relations, clusters = document.entities, document.relations, document.clusters
+    if not (entities or relations or clusters):
+        return document
+    return replace(
+        document,
+        entities=entities and once_each(map(mend_entity, entities)),
+        relations=relations
+        and once_each(replace(r, head=mend(r.head), tail=mend(r.tail)) for r in relations),
+        clusters=clusters and [once_each(map(mend, cluster)) for cluster in clusters],
+    )

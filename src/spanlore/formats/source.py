@@ -1,0 +1,55 @@
+"""A file, compressed or not, as text."""
+
+import io
+import lzma
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from charset_normalizer import from_bytes
+from xopen import xopen
+
+from spanlore.errors import SpanloreError
+
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_SAMPLE_BYTES = 1 << 20
+
+
+def suffix_of(path: Path) -> str:
+    """The suffix that names the format, under any that names a compression."""
+    return (path.with_suffix("") if path.suffix.lower() in COMPRESSED else path).suffix.lower()
+
+
+@contextmanager
+def open_text(path: Path, newline: str | None = None) -> Iterator[TextIO]:
+    try:
+        with xopen(path, "rb", threads=0) as raw:
+            encoding = _encoding(raw.read(_SAMPLE_BYTES), path)
+        with xopen(path, "rb", threads=0) as raw:
+            yield io.TextIOWrapper(raw, encoding=encoding, newline=newline)
+    except UnicodeError as error:
+        raise SpanloreError("mixes text encodings. Save it as UTF-8.", str(path)) from error
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise SpanloreError(f"cannot be read: {reason}. Check the path and the file.", str(path)) from error
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    with open_text(path) as text:
+        for number, line in enumerate(text, start=1):
+            yield number, line.rstrip("\n")
+
+
+def _encoding(sample: bytes, path: Path) -> str:
+    if len(sample) == _SAMPLE_BYTES:  # end the sample between two characters
+        sample = sample[: next((end for end in range(len(sample), 0, -2) if sample[end - 1] < 0x80), None)]
+    match = from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if match is None or "\0" in str(match):
+        raise SpanloreError(
+            "is binary, or text in an encoding other than UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 text.",
+            str(path),
+        )
+    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding

@@ -1,0 +1,95 @@
+"""Hugging Face encoders, loaded by name or from a folder."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
+from transformers.utils import logging as transformers_logging
+
+from spanlore.errors import SpanloreError
+
+
+class Encoder(nn.Module):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.tokenizer = load_tokenizer(name)
+        with loading(name):
+            self.model: PreTrainedModel
+            self.model, report = AutoModel.from_pretrained(
+                name, dtype=torch.float32, output_loading_info=True
+            )
+        if self.model.config.is_encoder_decoder:
+            raise SpanloreError(f"{name!r} is an encoder-decoder. Choose an encoder, such as roberta-base.")
+        if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+            raise SpanloreError(f"the encoder {name!r} lacks the weights of {missing[0]}. Download it again.")
+        if getattr(self.model, "pooler", None) is not None:
+            self.model.pooler = None
+        self.width: int = self.model.config.hidden_size
+        # The RoBERTa family spends two positions on padding.
+        self.positions: int = getattr(self.model.config, "max_position_embeddings", 514) - 2
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def pad(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
+        """Piece ids and their mask, both [rows, pieces]."""
+        ids = padded(rows, self.tokenizer.pad_token_id or 0, self.device)
+        lengths = torch.tensor([len(row) for row in rows], device=self.device)
+        return ids, torch.arange(ids.shape[1], device=self.device) < lengths[:, None]
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """[rows, pieces] -> [rows, pieces, width]"""
+        vectors: Tensor = self.model(input_ids=ids, attention_mask=mask).last_hidden_state
+        return vectors
+
+    def save(self, folder: Path) -> None:
+        with quiet():
+            self.model.save_pretrained(folder)
+            self.tokenizer.save_pretrained(folder)
+
+
+def padded(rows: Sequence[Sequence[int]], filler: int, device: torch.device) -> Tensor:
+    longest = max(map(len, rows))
+    return torch.tensor([[*row, *[filler] * (longest - len(row))] for row in rows], device=device)
+
+
+def load_tokenizer(name: str) -> PreTrainedTokenizerBase:
+    with loading(name):
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        tokenizer = AutoTokenizer.from_pretrained(name, config=config, trust_remote_code=False)
+    if not hasattr(tokenizer, "backend_tokenizer") or len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise SpanloreError(f"{name!r} has no fast tokenizer. Choose an encoder that has a tokenizer.json.")
+    return tokenizer
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    try:
+        with quiet():
+            yield
+    except Exception as error:  # the hub client, the tokenizer and safetensors each have their own kinds
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+        advice = (
+            "The folder needs a config.json, weights and a tokenizer."
+            if Path(name).is_dir()
+            else "Check the name and the network; without a network, pass a folder that holds the encoder."
+        )
+        raise SpanloreError(f"cannot load the encoder {name!r}. {advice} ({cause})") from error
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """transformers reports every unused pre-training head, which is no news to our users."""
+    verbosity, bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+        if bars:
+            transformers_logging.enable_progress_bar()

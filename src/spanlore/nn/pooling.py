@@ -1,0 +1,24 @@
+"""Means over ranges of vectors."""
+
+import torch
+from torch import Tensor
+
+
+def word_means(pieces: Tensor, edges: Tensor) -> Tensor:
+    """[rows, pieces, width], [rows, words + 1] -> [rows, words, width]. A padding word gives zeros."""
+    position = torch.arange(pieces.shape[1], device=pieces.device)
+    inside = (edges[:, :-1, None] <= position) & (position < edges[:, 1:, None])
+    weights = inside / inside.sum(-1, keepdim=True).clamp(min=1)
+    return weights.to(pieces.dtype) @ pieces
+
+
+def pick(vectors: Tensor, rows: Tensor, positions: Tensor) -> Tensor:
+    """`vectors[rows, positions]`, with a backward pass that adds in a fixed order on the CPU."""
+    return vectors.flatten(0, 1).index_select(0, rows * vectors.shape[1] + positions)
+
+
+def range_means(vectors: Tensor, rows: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
+    """[rows, length, width] and three of [ranges] -> [ranges, width], at a cost that ignores their length."""
+    # Differences of running sums need float32: bfloat16 would round them away.
+    sums = torch.nn.functional.pad(vectors.float().cumsum(1), (0, 0, 1, 0))
+    return (pick(sums, rows, ends) - pick(sums, rows, starts)) / (ends - starts).clamp(min=1)[:, None]

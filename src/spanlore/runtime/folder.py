@@ -1,0 +1,88 @@
+"""The model folder: a versioned manifest, and the files that it vouches for."""
+
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from spanlore.errors import SpanloreError
+from spanlore.output import check_free, replacing
+
+FORMAT_VERSION = 1
+MANIFEST = "spanlore.json"
+ENCODER = "encoder"
+HEADS = "heads.safetensors"
+EXAMPLES = "examples.jsonl"  # without a checksum: users may delete it to share a model without their data
+
+
+class Manifest(BaseModel):
+    format_version: int = FORMAT_VERSION
+    method: str
+    settings: dict[str, Any]
+    inventory: dict[str, Any]
+    checksums: dict[str, int] = {}
+
+
+def check_target(folder: Path, overwrite: bool) -> None:
+    """Only an empty folder, or with `overwrite` a model, is ever replaced."""
+    if folder.is_dir() and not any(folder.iterdir()):
+        return
+    if folder.exists() and not (folder / MANIFEST).is_file():
+        raise SpanloreError("already exists, and is not a model. Choose another name.", str(folder))
+    check_free(folder, overwrite)
+
+
+@contextmanager
+def writing(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Path]:
+    """Yield an empty folder to fill, which becomes `folder` once it is whole."""
+    check_target(folder, overwrite)
+    with replacing(folder) as draft:
+        draft.mkdir()
+        try:
+            yield draft
+        except Exception as error:  # safetensors and tokenizers report a full disk in their own kinds
+            raise OSError(str(error)) from error
+        files = sorted(file for file in draft.rglob("*") if file.is_file() and file.name != EXAMPLES)
+        manifest.checksums = {file.relative_to(draft).as_posix(): _checksum(file) for file in files}
+        (draft / MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
+        for file in files:  # safetensors makes its files private
+            file.chmod((draft / MANIFEST).stat().st_mode)
+
+
+def read_manifest(folder: Path) -> Manifest:
+    if not (folder / MANIFEST).is_file():
+        found = f"has no {MANIFEST}, so it is not a model" if folder.exists() else "no such model folder"
+        raise SpanloreError(f"{found}. Give the folder that `spanlore train -o` wrote.", str(folder))
+    try:
+        stored = json.loads((folder / MANIFEST).read_bytes())
+        if stored["format_version"] > FORMAT_VERSION:
+            raise SpanloreError(
+                f"was saved by a newer spanlore, in format version {stored['format_version']}; "
+                f"this one reads up to {FORMAT_VERSION}. Upgrade spanlore.",
+                str(folder),
+            )
+        manifest = Manifest.model_validate(stored)
+    except (ValidationError, ValueError, KeyError, TypeError) as error:
+        raise damaged(folder, f"{MANIFEST} is not a valid manifest") from error
+    for name, checksum in manifest.checksums.items():
+        if not (folder / name).is_file():
+            raise damaged(folder, f"{name} is missing")
+        if _checksum(folder / name) != checksum:
+            raise damaged(folder, f"{name} has changed since it was saved")
+    return manifest
+
+
+def damaged(folder: Path, fault: str) -> SpanloreError:
+    return SpanloreError(f"the model is damaged: {fault}. Copy the folder again, or train anew.", str(folder))
+
+
+def _checksum(file: Path) -> int:
+    checksum = 0
+    with file.open("rb") as content:
+        while block := content.read(1 << 22):
+            checksum = zlib.crc32(block, checksum)
+    return checksum

@@ -1,0 +1,59 @@
+"""Predictions against gold."""
+
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+from os.path import commonprefix
+from typing import Any
+
+from spanlore.document import Document
+from spanlore.errors import Notices, SpanloreError
+from spanlore.scoring.entities import EntityScores
+
+Pair = tuple[Document, Document]  # gold, predicted
+
+
+class Scores(dict[str, dict[str, Any]]):
+    """Scores by layer, with `notices` of what was not scored or may flatter the result."""
+
+    notices: Notices
+
+
+def score_pairs(pairs: Iterable[Pair], notices: Notices) -> Scores:
+    """A layer is scored on the documents whose gold has it, provided that some prediction has it too."""
+    scorers = {"entities": ("entities", EntityScores())}
+    scored = set()
+    for gold, predicted in pairs:
+        for name, (layer, scorer) in scorers.items():
+            if getattr(gold, layer) is not None:
+                scorer.add(gold, predicted)
+                if getattr(predicted, layer) is not None:
+                    scored.add(name)
+            elif getattr(predicted, layer) is not None:
+                notices.add(f"no-gold-{layer}", f"Documents not scored for lack of gold {layer}", gold.place)
+    if not scored:
+        raise SpanloreError(
+            "nothing to score: the gold and the predictions share no annotated layer. "
+            'Give labelled documents, with "entities" in JSONL or tags in CoNLL.'
+        )
+    scores = Scores({name: scorer.as_data() for name, (_, scorer) in scorers.items() if name in scored})
+    scores.notices = notices
+    return scores
+
+
+def paired(gold: Iterable[Document], predicted: Iterable[Document]) -> Iterator[Pair]:
+    """Documents in order, each pair with the same text."""
+    for number, (expected, found) in enumerate(zip_longest(gold, predicted), start=1):
+        if expected is None or found is None:
+            side, other = ("gold", found) if expected is None else ("predictions", expected)
+            raise SpanloreError(
+                f"document {number} has no counterpart in the {side}. Give the same documents in the same order.",
+                other.place,
+            )
+        if expected.text != found.text:
+            at = len(commonprefix([expected.text, found.text]))
+            raise SpanloreError(
+                f"from character {at} the text is {found.text[at : at + 30]!r}, but the gold ({expected.place}) "
+                f"has {expected.text[at : at + 30]!r}. Give the same documents in the same order.",
+                found.place,
+            )
+        yield expected, found

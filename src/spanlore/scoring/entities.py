@@ -1,0 +1,59 @@
+"""Entity scores: exact span and label, with the errors sorted into four kinds."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from spanlore.document import Document, Entity, Span
+from spanlore.scoring.counts import LabelCounts
+
+ERROR_KINDS = ("missed", "spurious", "wrong_boundary", "wrong_label")
+
+
+class Mistake(NamedTuple):
+    kind: str
+    gold: Entity | None
+    predicted: Entity | None
+
+
+def mistakes(gold: Iterable[Entity], predicted: Iterable[Entity]) -> Iterator[Mistake]:
+    """Each entity without an exact match is in exactly one mistake."""
+    gold, predicted = set(gold), set(predicted)
+    unmatched: defaultdict[Span, list[Entity]] = defaultdict(list)
+    for entity in _in_order(gold - predicted):
+        unmatched[entity.span].append(entity)
+    guesses = []
+    for guess in _in_order(predicted - gold):
+        if unmatched.get(guess.span):
+            yield Mistake("wrong_label", unmatched[guess.span].pop(), guess)
+        else:
+            guesses.append(guess)
+
+    waiting = deque(entity for entities in unmatched.values() for entity in entities)
+    for guess in guesses:
+        while waiting and waiting[0].end <= guess.start:
+            yield Mistake("missed", waiting.popleft(), None)
+        if waiting and waiting[0].span.overlaps(guess.span):
+            yield Mistake("wrong_boundary", waiting.popleft(), guess)
+        else:
+            yield Mistake("spurious", None, guess)
+    yield from (Mistake("missed", entity, None) for entity in waiting)
+
+
+class EntityScores:
+    def __init__(self) -> None:
+        self._counts = LabelCounts()
+        self._errors = dict.fromkeys(ERROR_KINDS, 0)
+
+    def add(self, gold: Document, predicted: Document) -> None:
+        expected, found = gold.entities or (), predicted.entities or ()
+        self._counts.add(((e.span, e.label) for e in expected), ((e.span, e.label) for e in found))
+        for mistake in mistakes(expected, found):
+            self._errors[mistake.kind] += 1
+
+    def as_data(self) -> dict[str, Any]:
+        return self._counts.as_data() | {"errors": self._errors}
+
+
+def _in_order(entities: Iterable[Entity]) -> list[Entity]:
+    return sorted(entities, key=lambda entity: (entity.span, entity.label))

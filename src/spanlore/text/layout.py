@@ -1,0 +1,82 @@
+"""A document as a model sees it: words, sentences, and the places where an entity may begin and end."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from spanlore.document import Document, Span
+from spanlore.text.sentences import PARAGRAPH_BREAK, sentence_starts
+from spanlore.text.words import split_words
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`sentences` and `walls` are word indices, from 0 to the number of words.
+
+    No entity crosses a wall: a sentence boundary that the source gave, or a blank line. It may cross a
+    guessed sentence boundary, since names such as "Panic! at the Disco" mislead any splitter.
+    """
+
+    document: Document
+    words: list[Span]
+    sentences: list[int]
+    walls: list[int]
+
+    @classmethod
+    def of(cls, document: Document) -> "Layout":
+        words = _words(document)
+        if document.sentences is not None:
+            walls = sentences = _word_indices(words, [start for start, _ in document.sentences])
+        else:
+            breaks = [match.end() for match in PARAGRAPH_BREAK.finditer(document.text)]
+            walls = _word_indices(words, breaks)
+            sentences = _word_indices(words, [*breaks, *sentence_starts(document.text)])
+        return cls(document, words, sentences, walls)
+
+    def characters(self, words: Span) -> Span:
+        return Span(self.words[words.start].start, self.words[words.end - 1].end)
+
+    def text_of(self, words: Span) -> str:
+        start, end = self.characters(words)
+        return self.document.text[start:end]
+
+    def words_of(self, characters: Span) -> Span:
+        """The words that a range of characters touches; empty if it touches none."""
+        return covering(self.words, characters)
+
+    def sentence_ranges(self) -> list[Span]:
+        return [Span(*pair) for pair in pairwise(self.sentences)]
+
+    def sentence_at(self, word: int) -> int:
+        return bisect_right(self.sentences, word) - 1
+
+    def wall_after(self, word: int) -> int:
+        return self.walls[bisect_right(self.walls, word)]
+
+    def respects_given_words(self, words: Span) -> bool:
+        """Whether a range begins and ends with words that the source gave, if it gave any."""
+        given = self.document.words
+        if given is None:
+            return True
+        first, end = covering(given, self.characters(words))
+        return first < end and self.words_of(Span(given[first].start, given[end - 1].end)) == words
+
+
+def covering(units: Sequence[Span], characters: Span) -> Span:
+    """The index range of the ordered `units` that overlap `characters`."""
+    return Span(
+        bisect_right(units, characters.start, key=lambda unit: unit.end),
+        bisect_left(units, characters.end, key=lambda unit: unit.start),
+    )
+
+
+def _words(document: Document) -> list[Span]:
+    """Given words are split further, so that a model meets the same words in tokens and in raw text."""
+    text = document.text
+    cuts = sorted({0, len(text), *(edge for word in document.words or () for edge in word)})
+    return [word for start, end in pairwise(cuts) for word in split_words(text, start, end)]
+
+
+def _word_indices(words: list[Span], offsets: list[int]) -> list[int]:
+    return sorted({0, len(words), *(bisect_left(words, at, key=lambda word: word.start) for at in offsets)})

@@ -1,0 +1,78 @@
+"""Long text in overlapping windows, cut the same way for training and extraction."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate, chain
+
+from spanlore.document import Span
+from spanlore.text.layout import Layout
+from spanlore.text.pieces import PieceTokenizer
+
+
+@dataclass(frozen=True)
+class Window:
+    """One row of an encoder's input: the words in `seen`, as pieces.
+
+    The cores of a document's windows tile its words. A window answers for what starts in its `core`; the
+    rest is context. Word `seen.start + i` is `ids[edges[i] : edges[i + 1]]`.
+    """
+
+    layout: Layout
+    seen: Span
+    core: Span
+    ids: list[int]
+    edges: list[int]
+
+    @property
+    def pieces(self) -> int:
+        return len(self.ids)
+
+    @property
+    def sentence_count(self) -> int:
+        return self.layout.sentence_at(self.core.end - 1) - self.layout.sentence_at(self.core.start) + 1
+
+
+@dataclass(frozen=True)
+class Windower:
+    """Cuts windows of `size` pieces, with `context` pieces either side of the core.
+
+    A span of up to `reach` words that starts in a core lies inside that window, if any window can hold it.
+    """
+
+    tokenizer: PieceTokenizer
+    size: int
+    context: int
+    reach: int
+
+    def __call__(self, layout: Layout) -> Iterator[Window]:
+        opening, closing = self.tokenizer.opening, self.tokenizer.closing
+        room = self.size - len(opening) - len(closing)
+        pieces = self.tokenizer.pieces(layout, most=max(2, min(32, room // 2)))
+        offsets = [0, *accumulate(map(len, pieces))]
+        start = 0
+        while start < len(pieces):
+            seen, end = self._cut(layout, offsets, start, room)
+            ids = [*opening, *chain.from_iterable(pieces[seen.start : seen.end]), *closing]
+            edges = [at - offsets[seen.start] + len(opening) for at in offsets[seen.start : seen.end + 1]]
+            yield Window(layout, seen, Span(start, end), ids, edges)
+            start = end
+
+    def _cut(self, layout: Layout, offsets: list[int], start: int, room: int) -> tuple[Span, int]:
+        """The words that the window whose core begins at `start` sees, and the end of that core."""
+        count = len(layout.words)
+        context = min(self.context, room // 4)
+        needed = offsets[min(start + self.reach, layout.wall_after(start))] - offsets[start]
+        low = bisect_left(offsets, offsets[start] - max(0, min(context, room - needed)))
+        high = bisect_right(offsets, offsets[low] + room) - 1
+        if high == count:
+            return Span(low, high), count
+
+        last_wall = layout.walls[bisect_right(layout.walls, high) - 1]
+        end = min(bisect_right(offsets, offsets[high] - context) - 1, max(last_wall, high - self.reach + 1))
+        last_sentence = layout.sentences[layout.sentence_at(max(end, start))]
+        end = last_sentence if last_sentence > start else max(end, start + 1)
+        # What lies past both the context and the reach would be encoded for nothing.
+        reached = min(end - 1 + self.reach, layout.wall_after(end - 1))
+        high = min(high, max(reached, bisect_right(offsets, offsets[end] + context) - 1))
+        return Span(low, high), end

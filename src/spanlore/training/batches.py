@@ -1,0 +1,46 @@
+"""Batches of examples of similar length, so that little work goes into padding."""
+
+import random
+from collections.abc import Iterator, Sequence
+from typing import Protocol, TypeVar
+
+PIECES_AT_ONCE = 1024
+_LENGTH_JITTER = 0.1
+
+
+class Sized(Protocol):
+    @property
+    def pieces(self) -> int: ...
+
+    @property
+    def sentence_count(self) -> int: ...
+
+
+E = TypeVar("E", bound=Sized)
+
+
+def epoch_batches(examples: Sequence[E], sentences: int, rng: random.Random) -> list[list[E]]:
+    """Shuffled batches of about `sentences` sentences. Jitter gives an example new mates in each epoch."""
+    ordered = sorted(examples, key=lambda e: e.pieces * rng.uniform(1 - _LENGTH_JITTER, 1 + _LENGTH_JITTER))
+    batches: list[list[E]] = []
+    held = sentences
+    for example in ordered:
+        if held >= sentences:
+            batches.append([])
+            held = 0
+        batches[-1].append(example)
+        held += example.sentence_count
+    rng.shuffle(batches)
+    return batches
+
+
+def within_budget(examples: Sequence[E], budget: int = PIECES_AT_ONCE) -> Iterator[list[E]]:
+    """Groups, shortest first, that stay under `budget` pieces when padded. This bounds memory."""
+    group: list[E] = []
+    for example in sorted(examples, key=lambda example: example.pieces):
+        if group and (len(group) + 1) * example.pieces > budget:
+            yield group
+            group = []
+        group.append(example)
+    if group:
+        yield group
