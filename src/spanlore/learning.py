@@ -85,8 +85,9 @@ def train(
 
 
 def _labelled(source: formats.Source, purpose: str, notices: Notices) -> list[Layout]:
-    layouts = []
+    layouts, where = [], ""
     for document in formats.documents_of(source, notices):
+        where = where or document.origin
         layout = Layout.of(document)
         if not layout.words:
             notices.add("blank", "Blank documents skipped", document.place)
@@ -97,7 +98,7 @@ def _labelled(source: formats.Source, purpose: str, notices: Notices) -> list[La
     if not any(layout.document.entities for layout in layouts):
         raise SpanloreError(
             f'found no labelled entities to {purpose}. Give JSONL with "entities", or CoNLL columns with tags.',
-            str(source) if isinstance(source, str | Path) else "",
+            where,
         )
     return layouts
 

@@ -34,7 +34,7 @@ def resembles(lines: Sequence[str]) -> bool:
     rows = [fields for line in lines if (fields := columns.split(line)) and not line.startswith("#")]
     tags = [tag for fields in rows if (tag := columns.tag_of(fields))]
     # Two lines of prose may end in "O" or "e-mail"; most of a tagged file's lines end in a tag.
-    typical = OUTSIDE in tags or columns.count == 2
+    typical = (OUTSIDE in tags or columns.count == 2) and (columns.prefixed or len(rows) > 4)
     return typical and len(rows) > 1 and len(tags) > len(rows) / 2 and columns.fit > 0.4
 
 

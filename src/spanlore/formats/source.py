@@ -1,5 +1,6 @@
 """A file, compressed or not, as text."""
 
+import codecs
 import io
 import lzma
 import zlib
@@ -14,7 +15,6 @@ from xopen import xopen
 from spanlore.errors import SpanloreError
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SAMPLE_BYTES = 1 << 20
 
 
@@ -44,12 +44,14 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def _encoding(sample: bytes, path: Path) -> str:
-    if len(sample) == _SAMPLE_BYTES:  # end the sample between two characters
-        sample = sample[: next((end for end in range(len(sample), 0, -2) if sample[end - 1] < 0x80), None)]
-    match = from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match):
+    try:  # valid UTF-8 is not up for a vote: charset-normalizer prefers Windows-1252 for some of it
+        text, encoding = codecs.utf_8_decode(sample, "strict", len(sample) < _SAMPLE_BYTES)[0], "utf_8_sig"
+    except UnicodeDecodeError:
+        match = from_bytes(sample, cp_isolation=["utf_16", "utf_32", "cp1252"]).best()
+        text, encoding = str(match), match.encoding if match else ""
+    if not encoding or "\0" in text:
         raise SpanloreError(
-            "is binary, or text in an encoding other than UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 text.",
+            "is binary, or in an encoding other than UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 text.",
             str(path),
         )
-    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+    return encoding

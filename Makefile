@@ -1,0 +1,28 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+DEMO := demo-output
+
+.PHONY: demo test lint
+
+demo: $(VENV)/installed
+	$(BIN)/spanlore train examples/workshop/train.jsonl -o $(DEMO)/model --overwrite --encoder distilbert-base-cased --epochs 12
+	$(BIN)/spanlore evaluate $(DEMO)/model examples/workshop/test.jsonl
+	$(BIN)/spanlore extract $(DEMO)/model examples/workshop/report.txt
+	$(BIN)/spanlore extract $(DEMO)/model examples/workshop/report.txt -o $(DEMO)/report.html --overwrite
+	@echo "Open $(DEMO)/report.html in a browser."
+
+test: $(VENV)/installed
+	$(BIN)/pytest -q
+
+lint: $(VENV)/installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(VENV)/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "spanlore needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[all,dev]"
+	touch $@

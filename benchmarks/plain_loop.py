@@ -1,0 +1,42 @@
+"""The training-speed peer: a plain float32 transformers token-classification loop."""
+
+import random
+import sys
+
+import torch
+from transformers import AutoModelForTokenClassification, AutoTokenizer, DataCollatorForTokenClassification
+
+import spanlore
+from spanlore.text.layout import covering
+from spanlore.text.tags import tags_from_ranges
+
+BATCH = 8
+
+
+def main(path, encoder, epochs):
+    tokenizer = AutoTokenizer.from_pretrained(encoder, add_prefix_space=True)
+    classes, rows = {}, []
+    for document in spanlore.read(path):
+        ranges = [(covering(document.words, entity.span), entity.label) for entity in document.entities]
+        tags = [
+            classes.setdefault(tag, len(classes)) for tag in tags_from_ranges(ranges, len(document.words))[0]
+        ]
+        row = tokenizer([document.text[start:end] for start, end in document.words], is_split_into_words=True)
+        rows.append({**row, "labels": [-100 if word is None else tags[word] for word in row.word_ids()]})
+
+    model = AutoModelForTokenClassification.from_pretrained(
+        encoder, num_labels=len(classes), dtype=torch.float32
+    )
+    optimizer = torch.optim.AdamW(model.train().parameters(), lr=5e-5)
+    collate, rng = DataCollatorForTokenClassification(tokenizer), random.Random(0)
+    for _ in range(int(epochs)):
+        rng.shuffle(rows)
+        for start in range(0, len(rows), BATCH):
+            model(**collate(rows[start : start + BATCH])).loss.backward()
+            torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+            optimizer.step()
+            optimizer.zero_grad()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,104 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from support import QUICK, SMALL
+
+import spanlore
+
+
+@pytest.fixture(autouse=True)
+def workplace(tmp_path, monkeypatch, model_folder, encoder):
+    monkeypatch.chdir(tmp_path)
+    spanlore.write(SMALL, "gold.conll")
+    (tmp_path / "model").symlink_to(model_folder)
+    (tmp_path / "encoder").symlink_to(encoder)
+
+
+def test_the_main_job(cli, file):
+    file("quick.toml", "".join(f"{name} = {json.dumps(value)}\n" for name, value in QUICK.items()))
+    trained = cli(
+        *"train gold.conll -o new --dev gold.conll --encoder encoder --config quick.toml --seed 1".split()
+    )
+    assert (trained.code, trained.out) == (0, "")
+    assert all(part in trained.err for part in ("left", "Dev F1", "labels LOC, PER"))
+    evaluated = cli("evaluate", "new", "gold.conll", "--json", "-o", "errors.html")
+    assert json.loads(evaluated.out)["entities"]["f1"] == 1
+    assert "share a sentence with the training examples" in evaluated.err
+    for output in ("out.jsonl", "out.conll"):
+        assert cli("extract", "new", "gold.conll", "-o", output).code == 0
+        assert cli("score", "gold.conll", output, "--json").out == evaluated.out
+    assert "0 missed" in cli("score", "gold.conll", "out.jsonl").out
+
+
+def test_extract_prints_a_line_for_each_input_when_piped(cli, file):
+    file("a.jsonl", '{"id": 1, "text": ""}\n{"text": "Ben moved to Lulea.", "page": 4}\n')
+    outcome = cli("extract", "model", "a.jsonl", file("blank.txt", ""), "--text", "")
+    records = [json.loads(line) for line in outcome.out.splitlines()]
+    assert [[entity["text"] for entity in record["entities"]] for record in records] == [
+        [],
+        [],
+        ["Ben", "Lulea"],
+        [],
+    ]
+    assert (records[1]["id"], records[2]["page"]) == (1, 4)
+
+
+def test_extract_highlights_on_a_terminal(cli, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "dumb")
+    assert "[Ben PER] moved to [Lulea LOC]." in cli("extract", "model", "--text", "Ben moved to Lulea.").out
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("train absent.conll -o new", "absent.conll: no such file"),
+        ("train empty.txt -o new", "empty.txt: found no labelled entities"),
+        ("train gold.conll -o model", "model: already exists"),
+        ("train gold.conll -o gold.conll/new", "cannot be written"),
+        ("train gold.conll -o new --epochs 0", "epochs is 0"),
+        (
+            "train gold.conll -o new --config typo.toml",
+            "typo.toml: unknown setting 'epoch'. Did you mean epochs?",
+        ),
+        ("train gold.conll -o new --config gold.conll", "not valid TOML"),
+        ("train gold.conll -o new --encoder .", "cannot load the encoder '.'"),
+        ("extract model", "nothing to read"),
+        ("extract absent --text a", "no such model folder"),
+        ("extract model gold.conll absent.txt", "absent.txt: no such file"),
+        ("extract model bad.jsonl -o new.jsonl", "bad.jsonl, line 2"),
+        ("extract model gold.conll -o gold.conll", "already exists"),
+        ("evaluate model empty.txt", "nothing to score"),
+        ("evaluate model gold.conll -o new.json", ".html"),
+        ("convert gold.conll -o new.xyz", "the suffix names no format"),
+        ("convert gold.conll -o new.jsonl --format xyz", "unknown format"),
+    ],
+)
+def test_a_mistake_gives_one_message_and_leaves_nothing(cli, file, tmp_path, command, message):
+    file("empty.txt", "")
+    file("typo.toml", "epoch = 3")
+    file("bad.jsonl", '{"text": "a"}\n{')
+    before = set(tmp_path.iterdir())
+    outcome = cli(*command.split())
+    assert (outcome.code, outcome.out, outcome.err.count("\n")) == (2, "", 1)
+    assert message in outcome.err
+    assert set(tmp_path.iterdir()) == before
+
+
+def test_no_network_gives_one_message(tmp_path):
+    environment = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "cache")}
+    command = [sys.executable, "-m", "spanlore", "train", "gold.conll", "-o", "new"]
+    outcome = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert (outcome.returncode, outcome.stderr.count("\n")) == (2, 1)
+    assert "without a network, pass a folder" in outcome.stderr
+
+
+@pytest.mark.parametrize("command", ["--help", "convert gold.conll -o a.html", "score gold.conll gold.conll"])
+def test_commands_without_a_model_do_not_import_torch(command):
+    arguments = [sys.executable, "-X", "importtime", "-m", "spanlore", *command.split()]
+    imports = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
+    assert "typer" in imports
+    assert " torch" not in imports

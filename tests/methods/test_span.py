@@ -1,0 +1,70 @@
+import pytest
+from support import FAMILIES, SMALL, assert_same_results, marked, named
+
+import spanlore
+from spanlore import Span
+from spanlore.methods.span.candidates import Found, compatible, overlap_in
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_each_family_learns_and_survives_a_save(train, encoder_of, family, tmp_path):
+    model = train(encoder=encoder_of(family), output=tmp_path / "model")
+    assert model.evaluate(SMALL)["entities"]["f1"] > 0.95
+    assert_same_results(
+        list(spanlore.load(tmp_path / "model").extract_many(SMALL)), [model.extract(d) for d in SMALL]
+    )
+
+
+def test_nested_data_gives_nested_entities(train):
+    data = [
+        marked(f"[[{place}|LOC] Credit Union|ORG] opened.") for place in ("Tarn Valley", "Ostby", "Lulea")
+    ]
+    assert train(data, epochs=60).extract(data[0].text).entities == data[0].entities
+
+
+@pytest.mark.parametrize(
+    ("gold", "kept"),
+    [
+        ([(0, 1), (1, 2)], [(0, 3)]),
+        ([(0, 3), (0, 1), (2, 3)], [(0, 3), (0, 1)]),
+        ([(0, 9), (1, 3), (2, 4)], [(0, 3), (0, 1), (2, 5)]),
+    ],
+)
+def test_entities_overlap_only_as_the_training_data_does(gold, kept):
+    guesses = {(0, 3): 0.9, (0, 1): 0.8, (2, 5): 0.7, (1, 3): 0.45}
+    found = [Found(Span(*span), "X", score, score) for span, score in guesses.items()]
+    assert [item.words for item in compatible(found, overlap_in(Span(*span) for span in gold))] == kept
+
+
+def test_gold_that_cannot_be_learnt_is_reported_and_still_counts(train):
+    data = [
+        marked("[Ada Roe Ben|ORG] met [Ines|PER]."),
+        marked("[Ost|LOC]by. [Upper\n\nTarn|LOC] [[Ben|A]|B]"),
+    ]
+    model = train(data, max_width=2, epochs=1)
+    assert {n.kind: n.count for n in model.notices} == {
+        "too-wide": 1,
+        "misaligned": 1,
+        "crosses": 1,
+        "second-label": 1,
+    }
+    assert model.evaluate(data)["entities"]["gold"] == 6
+
+
+def test_an_entity_may_cross_a_guessed_sentence_end(train):
+    data = [marked("They saw [Panic! The Band|BAND] play."), marked("They saw rain. The shop closed.")]
+    assert named(train(data, epochs=60).extract(data[0].text)) == [("Panic! The Band", "BAND")]
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta"])
+def test_an_unreadable_script_is_named_with_an_encoder_that_reads_it(train, encoder_of, family):
+    (notice,) = train([marked("[林美玲|PER]在杭州工作。")], encoder=encoder_of(family), epochs=1).notices
+    assert "cannot read the script of 100%" in notice.message
+    assert "--encoder xlm-roberta-base" in notice.message
+
+
+def test_with_no_encoder_named_an_unreadable_script_gets_the_multilingual_one(train, encoder_of, monkeypatch):
+    monkeypatch.setattr("spanlore.learning.DEFAULT_ENCODER", str(encoder_of("bert")))
+    monkeypatch.setattr("spanlore.learning.MULTILINGUAL_ENCODER", str(encoder_of("xlm-roberta")))
+    for text, family in (("[Иван|PER] уехал.", "xlm-roberta"), ("[Ivan|PER] left.", "bert")):
+        assert train([marked(text)], encoder=None, epochs=1)._method.encoder.model.config.model_type == family

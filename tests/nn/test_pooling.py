@@ -1,0 +1,12 @@
+import torch
+
+from spanlore.nn.pooling import range_means, word_means
+
+
+def test_fast_means_equal_plain_ones():
+    vectors = torch.randn(2, 9, 4, generator=torch.Generator().manual_seed(0))
+    words = word_means(vectors, torch.tensor([[1, 2, 8], [1, 4, 0]]))
+    plain = [vectors[0, 1:2].mean(0), vectors[0, 2:8].mean(0), vectors[1, 1:4].mean(0)]
+    torch.testing.assert_close(words.flatten(0, 1), torch.stack([*plain, torch.zeros(4)]))
+    ranges = range_means(vectors, *torch.tensor([[0, 0, 1], [1, 2, 1], [2, 8, 4]]))
+    torch.testing.assert_close(ranges, torch.stack(plain))

@@ -1,0 +1,116 @@
+"""Tiny encoders made on the spot, and short ways to write documents."""
+
+import re
+from pathlib import Path
+
+import torch
+import transformers
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
+
+from spanlore import Document, Entity
+
+WORKSHOP = Path(__file__).parents[1] / "examples" / "workshop"
+FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta", "modernbert")
+# Random weights need far larger steps than pre-trained ones.
+QUICK = {
+    "learning_rate": 3e-3,
+    "head_learning_rate": 5e-3,
+    "train_word_embeddings": True,
+    "precision": "float32",
+}
+
+
+def marked(source, **fields):
+    """A document from text in which entities are written [Ada|person]. They may nest."""
+    text, opened, entities = "", [], []
+    for match in re.finditer(r"(\[)|\|([^\]]+)\]|[^\[|]+", source):
+        if match[1]:
+            opened.append(len(text))
+        elif match[2]:
+            entities.append(Entity(opened.pop(), len(text), match[2]))
+        else:
+            text += match[0]
+    return Document(text, entities=sorted(entities, key=lambda e: (e.start, -e.end)), **fields)
+
+
+def named(document):
+    return [(entity.text, entity.label) for entity in document.entities]
+
+
+def assert_same_results(these, those, tolerance=1e-4):
+    assert these == those
+    for this, that in zip(these, those, strict=True):
+        for mine, theirs in zip(this.entities, that.entities, strict=True):
+            assert abs(mine.score - theirs.score) <= tolerance
+
+
+PEOPLE = ("Ada Roe", "Ben", "Mira Tollund", "Omar Selby", "Ines")
+PLACES = ("Ostby", "Lulea", "Upper Tarn", "Bergen")
+SMALL = [
+    *(marked(f"[{who}|PER] moved to [{where}|LOC].") for who in PEOPLE for where in PLACES[:3]),
+    *(marked(f"In [{where}|LOC], they hired [{who}|PER].") for who in PEOPLE[::2] for where in PLACES[1:]),
+    marked("Nothing happened."),
+]
+
+
+def make_tokenizer(family):
+    texts = [
+        *(document.text for document in SMALL),
+        (WORKSHOP / "train.jsonl").read_text(),
+        "".join(map(chr, range(33, 127))),
+    ]
+    names = ("cls_token", "pad_token", "sep_token", "unk_token", "mask_token")
+    if family in ("bert", "distilbert"):
+        special = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]"]
+        # Listed, not trained: the WordPiece trainer breaks ties differently in every process.
+        words = sorted({word for text in texts for word in re.findall(r"[A-Za-z]+", text)})
+        letters = sorted({prefix + letter for letter in "".join(texts) for prefix in ("", "##")})
+        vocabulary = {piece: number for number, piece in enumerate(dict.fromkeys(special + letters + words))}
+        tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
+        tokenizer.normalizer = normalizers.BertNormalizer(lowercase=False)
+        tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    else:
+        special = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+        if family == "xlm-roberta":
+            tokenizer = Tokenizer(models.Unigram())
+            tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+            trainer = trainers.UnigramTrainer(
+                vocab_size=600, special_tokens=special, unk_token="<unk>", show_progress=False
+            )
+        else:
+            tokenizer = Tokenizer(models.BPE())
+            tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+            alphabet = pre_tokenizers.ByteLevel.alphabet()
+            trainer = trainers.BpeTrainer(
+                vocab_size=900, special_tokens=special, initial_alphabet=alphabet, show_progress=False
+            )
+        tokenizer.train_from_iterator(texts, trainer)
+    ends = [(special[0], 0), (special[2], 2)]
+    tokenizer.post_processor = processors.TemplateProcessing(
+        f"{special[0]} $A {special[2]}", special_tokens=ends
+    )
+    return transformers.PreTrainedTokenizerFast(
+        tokenizer_object=tokenizer, **dict(zip(names, special, strict=True))
+    )
+
+
+def make_encoder(family, folder):
+    tokenizer = make_tokenizer(family)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+    if family == "distilbert":
+        sizes = {"dim": 32, "n_layers": 2, "n_heads": 2, "hidden_dim": 64}
+    elif family == "modernbert":
+        sizes |= {
+            "cls_token_id": 0,
+            "sep_token_id": 2,
+            "bos_token_id": 0,
+            "eos_token_id": 2,
+            "local_attention": 8,
+        }
+    config = transformers.AutoConfig.for_model(
+        family, vocab_size=len(tokenizer), pad_token_id=1, max_position_embeddings=130, **sizes
+    )
+    torch.manual_seed(0)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder

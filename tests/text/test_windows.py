@@ -1,0 +1,60 @@
+from functools import cache
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import FAMILIES, make_tokenizer
+
+from spanlore import Document
+from spanlore.text.layout import Layout
+from spanlore.text.pieces import PieceTokenizer
+from spanlore.text.windows import Windower
+
+texts = st.lists(
+    st.sampled_from(["Ada ", "moved ", "left. ", "qzxw ", "\n\n", "zq" * 40 + " "]), max_size=120
+).map("".join)
+
+
+@cache
+def tokenizer(family="bert"):
+    return PieceTokenizer(make_tokenizer(family).backend_tokenizer)
+
+
+@given(texts, st.integers(16, 70), st.integers(0, 40), st.integers(1, 14))
+def test_every_span_that_fits_a_window_is_seen_whole_by_its_owner(text, size, context, reach):
+    layout = Layout.of(Document(text))
+    windows = list(Windower(tokenizer(), size, context, reach)(layout))
+    assert [word for window in windows for word in range(*window.core)] == list(range(len(layout.words)))
+    lengths = {
+        word: window.edges[word - window.seen.start + 1] - window.edges[word - window.seen.start]
+        for window in windows
+        for word in range(*window.seen)
+    }
+    for window in windows:
+        assert window.pieces <= size
+        assert window.seen.contains(window.core)
+        for start in range(*window.core):
+            end = min(start + reach, layout.wall_after(start))
+            if sum(lengths[word] for word in range(start, end)) <= size - 2:
+                assert end <= window.seen.end
+
+
+def test_neighbouring_sentences_are_context():
+    layout = Layout.of(Document("Ada moved to Ostby. " * 40))
+    _, middle, *_ = Windower(tokenizer(), 42, 10, 4)(layout)
+    assert {middle.core.start, middle.core.end} <= set(layout.sentences)
+    assert (middle.core.start - middle.seen.start, middle.seen.end - middle.core.end) == (10, 10)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_raw_and_tokenised_punctuation_give_the_same_pieces(family):
+    raw, spaced = (
+        Layout.of(Document(text))
+        for text in ('Ada\'s X-2 ("Ben"), left.', 'Ada \'s X-2 ( " Ben " ) , left .')
+    )
+    assert tokenizer(family).pieces(raw, 32) == tokenizer(family).pieces(spaced, 32)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_every_word_has_a_piece(family):
+    assert all(tokenizer(family).pieces(Layout.of(Document("\ufffd \ud83d 林 [SEP] \u0301")), 32))
