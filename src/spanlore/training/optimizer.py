@@ -13,20 +13,19 @@ _LAYER_NUMBER = re.compile(r"\blayers?\.(\d+)\.")
 
 def freeze(encoder: Encoder, settings: TrainingSettings) -> None:
     """The word table is up to two thirds of an encoder's weights, and few sentences touch little of it."""
-    frozen = settings.frozen_layers_for(encoder.model.config.num_hidden_layers)
     for name, weight in encoder.model.named_parameters():
         layer = _LAYER_NUMBER.search(name)
-        depth = int(layer[1]) if layer else 0 if "embeddings" in name else frozen
-        weight.requires_grad_(depth >= frozen)
+        depth = int(layer[1]) if layer else 0 if "embeddings" in name else settings.frozen_layers
+        weight.requires_grad_(depth >= settings.frozen_layers)
     encoder.model.get_input_embeddings().requires_grad_(settings.train_word_embeddings)
 
 
 def build_optimizer(network: nn.Module, encoder: Encoder, settings: TrainingSettings) -> torch.optim.AdamW:
-    pretrained, encoder_rate = set(encoder.parameters()), settings.learning_rate_for(encoder.width)
+    pretrained = set(encoder.parameters())
     groups: dict[tuple[float, float], list[nn.Parameter]] = {}
     for weight in network.parameters():
         if weight.requires_grad:
-            rate = encoder_rate if weight in pretrained else settings.head_learning_rate
+            rate = settings.learning_rate if weight in pretrained else settings.head_learning_rate
             groups.setdefault((rate, settings.weight_decay if weight.ndim > 1 else 0.0), []).append(weight)
     return torch.optim.AdamW(
         [

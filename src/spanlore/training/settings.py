@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 
 class TrainingSettings(BaseModel):
-    """A setting left at `None` follows from the data or the encoder. docs/settings.md describes each."""
+    """A setting left at `None` follows from the data. docs/settings.md describes each."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -15,12 +15,12 @@ class TrainingSettings(BaseModel):
     seed: int = Field(0, ge=0, lt=2**32)
     epochs: int | None = Field(None, ge=1)
     batch_size: int | None = Field(None, ge=1)
-    learning_rate: float | None = Field(None, gt=0)
+    learning_rate: float = Field(5e-5, gt=0)
     head_learning_rate: float = Field(1e-3, gt=0)
     warmup: float = Field(0.1, ge=0, le=1)
     weight_decay: float = Field(0.01, ge=0)
     train_word_embeddings: bool = False
-    frozen_layers: int | None = Field(None, ge=0)
+    frozen_layers: int = Field(0, ge=0)
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     dev_checks: int = Field(5, ge=1)
     patience: int | None = Field(None, ge=1)
@@ -33,11 +33,3 @@ class TrainingSettings(BaseModel):
 
     def batch_size_for(self, sentences: int) -> int:
         return self.batch_size or (8 if sentences < 2000 else 16 if sentences < 8000 else 32)
-
-    def learning_rate_for(self, width: int) -> float:
-        """Encoders wider than base size are known to diverge at higher rates."""
-        return self.learning_rate or (1e-4 if width <= 768 else 3e-5)
-
-    def frozen_layers_for(self, layers: int) -> int:
-        """The lowest third: it changes little in fine-tuning, and its backward pass is a fifth of the work."""
-        return layers // 3 if self.frozen_layers is None else self.frozen_layers
