@@ -8,6 +8,7 @@ import spanlore
 from spanlore import Document
 
 DOMAINS = ("ai", "literature", "music", "politics", "science")
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _NO_SPACE_BEFORE = re.compile(r"[,.;:!?)\]%]+|'s|n't")
 
 
@@ -42,6 +43,19 @@ def as_paragraphs(documents, size):
             for entity in part.entities
         ]
         yield Document(" ".join(part.text for part in parts), entities=entities)
+
+
+def as_sentences(documents):
+    """A document for each given sentence, so that sentences can be resampled."""
+    for document in documents:
+        for sentence in document.sentences:
+            first = sentence.start
+            entities = [e for e in document.entities if sentence.contains(e.span)]
+            words = [
+                (start - first, end - first) for start, end in document.words if first <= start < sentence.end
+            ]
+            shifted = [replace(e, start=e.start - first, end=e.end - first) for e in entities]
+            yield Document(document.text[first : sentence.end], entities=shifted, words=words)
 
 
 def headline(scores):

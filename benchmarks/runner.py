@@ -42,8 +42,13 @@ class Run:
     def is_done(self):
         return self.record.exists()
 
-    def perform(self, job):
-        with _lock(self.work / "lock", wait=False) as free:
+    def result(self, job):
+        """For a job that builds on this one."""
+        self.perform(job, wait=True)
+        return json.loads(self.record.read_text())["result"]
+
+    def perform(self, job, wait=False):
+        with _lock(self.work / "lock", wait) as free:
             if not free or self.is_done:
                 return
             result = job(self)
@@ -61,7 +66,8 @@ class Run:
 
     def config(self, **settings):
         """Options that pass `settings`. The file's name spells them out, so the recorded command does too."""
-        path = self.work_root / "settings" / (",".join(f"{k}={v}" for k, v in settings.items()) + ".toml")
+        spelled = ",".join(f"{name}={value}" for name, value in settings.items()).replace("/", "_")
+        path = self.work_root / "settings" / f"{spelled}.toml"
         with replacing(path) as draft:
             draft.write_text("".join(f"{name} = {json.dumps(value)}\n" for name, value in settings.items()))
         return "--config", path
@@ -88,7 +94,7 @@ class Run:
 
     def _measure(self, command):
         began = time.monotonic()
-        environment = os.environ | {"OMP_NUM_THREADS": str(self.threads)}
+        environment = os.environ | {"OMP_NUM_THREADS": str(self.threads), "SPANLORE_CACHE": str(self.work)}
         with subprocess.Popen(
             [sys.executable, "-m", *command], stdout=subprocess.PIPE, env=environment
         ) as child:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 import pytest
 import torch
 from hypothesis import HealthCheck, settings
-from support import QUICK, SMALL, make_encoder
+from support import NOTES, QUICK, SMALL, make_encoder
 
 import spanlore
 from spanlore.cli import main
@@ -25,6 +25,23 @@ class Outcome(NamedTuple):
     code: int
     out: str
     err: str
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPANLORE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def kb(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("knowledge")
+    for number, note in enumerate(NOTES):
+        (folder / f"note-{number}.txt").write_text(note)
+    kb = spanlore.KnowledgeBase(tmp_path_factory.mktemp("kb") / "notes.kb")
+    kb.add(folder)
+    return kb
 
 
 @pytest.fixture(scope="session")

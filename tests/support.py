@@ -52,6 +52,14 @@ SMALL = [
     marked("Nothing happened."),
 ]
 
+NOTES = [
+    "Ostby is a village with a depot.",
+    "The plant near Lulea makes pumps.",
+    "Mira Tollund manages the night shift.",
+    "Ben drove the truck from Bergen.",
+    "Nothing unusual was found in the yard.",
+]
+
 
 def make_tokenizer(family):
     texts = [

@@ -51,7 +51,7 @@ def test_window_edge(train):
 def test_pretokenised_vs_raw(train, encoder_of, file):
     people = ["Omar Selby", "Ines Falk", "Ada Roe"]
     sentences = [f"They hired {a} , then {b} ." for a in people for b in people]
-    tags = "O O B-PER I-PER O O B-PER I-PER O".split()
+    tags = ["O", "O", "B-PER", "I-PER", "O", "O", "B-PER", "I-PER", "O"]
     rows = [
         "".join(f"{token} {tag}\n" for token, tag in zip(s.split(), tags, strict=True)) for s in sentences
     ]

@@ -13,18 +13,21 @@ if TYPE_CHECKING:
     from spanlore.evaluation import score
     from spanlore.extractor import Extractor, load
     from spanlore.formats import read, stream, write
-    from spanlore.learning import train
+    from spanlore.knowledge_base import KnowledgeBase
+    from spanlore.learning import pretrain, train
 
 __all__ = [
     "Document",
     "Entity",
     "Evidence",
     "Extractor",
+    "KnowledgeBase",
     "Notices",
     "Relation",
     "Span",
     "SpanloreError",
     "load",
+    "pretrain",
     "read",
     "score",
     "stream",
@@ -35,7 +38,9 @@ __all__ = [
 # Imported on first use, since torch takes seconds and many uses never need it.
 _HOMES = {
     "Extractor": "extractor",
+    "KnowledgeBase": "knowledge_base",
     "load": "extractor",
+    "pretrain": "learning",
     "read": "formats",
     "score": "evaluation",
     "stream": "formats",

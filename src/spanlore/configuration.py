@@ -17,16 +17,16 @@ Settings = TypeVar("Settings", bound=BaseModel)
 
 
 def checked_settings(
-    schema: type[Settings], config: PathLike | None, arguments: Mapping[str, Any]
+    schema: type[Settings], preset: Mapping[str, Any], config: PathLike | None, arguments: Mapping[str, Any]
 ) -> Settings:
-    """An argument overrides the file, unless it is `None`."""
+    """The file overrides the preset, and an argument overrides both unless it is `None`."""
     given = {
         name: os.fspath(value) if isinstance(value, os.PathLike) else value
         for name, value in arguments.items()
         if value is not None
     }
     try:
-        return schema.model_validate((_read_toml(Path(config)) if config else {}) | given)
+        return schema.model_validate({**preset, **(_read_toml(Path(config)) if config else {}), **given})
     except ValidationError as error:
         fault = error.errors()[0]
         name = str(fault["loc"][0])

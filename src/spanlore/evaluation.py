@@ -8,7 +8,7 @@ from spanlore.errors import Notices, SpanloreError
 from spanlore.formats.source import suffix_of
 from spanlore.output import PathLike
 from spanlore.report.page import write_evaluation
-from spanlore.scoring import Pair, Scores, paired, score_pairs
+from spanlore.scoring import Pair, Scores, Seen, paired, score_pairs
 
 
 def score(
@@ -24,13 +24,19 @@ def score(
     return scores_of(pairs, notices, report, overwrite)
 
 
-def scores_of(pairs: Iterable[Pair], notices: Notices, report: PathLike | None, overwrite: bool) -> Scores:
+def scores_of(
+    pairs: Iterable[Pair],
+    notices: Notices,
+    report: PathLike | None,
+    overwrite: bool,
+    seen: Seen | None = None,
+) -> Scores:
     if report is None:
-        return score_pairs(pairs, notices)
+        return score_pairs(pairs, notices, seen)
     if suffix_of(Path(report)) != ".html":
         raise SpanloreError("a report is a page. End its name in .html, or use --json for data.", str(report))
     with formats.text_output(Path(report), overwrite) as out:
         listed = list(pairs)  # the page opens with the totals
-        scores = score_pairs(listed, notices)
+        scores = score_pairs(listed, notices, seen)
         write_evaluation(listed, scores, out)
     return scores

@@ -1,9 +1,12 @@
 """The public object: a trained model."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import tee
 from pathlib import Path
+from typing import Literal
 
 from safetensors.torch import load_file, save_file
 
@@ -11,8 +14,11 @@ from spanlore import formats
 from spanlore.document import Document
 from spanlore.errors import Notices, SpanloreError
 from spanlore.evaluation import scores_of
-from spanlore.methods.span.method import SpanMethod
-from spanlore.methods.span.settings import SpanInventory, SpanSettings
+from spanlore.knowledge_base import KnowledgeBase
+from spanlore.lookup.keys import KeyEncoder
+from spanlore.lookup.retriever import Retriever
+from spanlore.methods.catalogue import KINDS, Method, name_of
+from spanlore.methods.tagger.method import TaggerMethod
 from spanlore.nn.encoder import Encoder
 from spanlore.nn.hardware import best_device
 from spanlore.output import PathLike
@@ -24,13 +30,34 @@ _CHARACTERS_AT_ONCE = 30_000
 _DOCUMENTS_AT_ONCE = 128
 
 
-class Extractor:
-    """Made by `spanlore.train` or `spanlore.load`. `notices` holds what training repaired or left out."""
+@dataclass(frozen=True)
+class Provenance:
+    """What a model learnt from. `keys` and `knowledge_base` are set if it learnt to look names up."""
 
-    def __init__(self, method: SpanMethod, examples: Sequence[Document], notices: Notices) -> None:
-        self._method = method
-        self._examples = examples
+    examples: Sequence[Document]
+    pretraining_names: Collection[str] = ()
+    keys: KeyEncoder | None = None
+    knowledge_base: Path | None = None
+
+    @property
+    def names(self) -> set[str]:
+        return {entity.text for document in self.examples for entity in document.entities or ()}
+
+
+class Extractor:
+    """Made by `spanlore.train` or `spanlore.load`. `notices` holds what those repaired or left out."""
+
+    def __init__(
+        self, method: Method, provenance: Provenance, kb: KnowledgeBase | None, notices: Notices
+    ) -> None:
+        self._method, self._provenance, self._kb = method, provenance, kb
         self.notices = notices
+        if kb is not None and provenance.keys is not None and isinstance(method, TaggerMethod):
+            method.retriever = Retriever(kb._store, provenance.examples, provenance.keys, method.settings)
+        elif kb is not None:
+            advice = "only a model trained with --method tagger and --kb looks names up"
+            notices.add("unused-knowledge", f"The knowledge base is not read: {advice}.")
+            self._kb = None
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -60,53 +87,104 @@ class Extractor:
         """Scores against labelled documents. `report` names an HTML page of the scores and each error."""
         notices = Notices()
         pairs = self._pairs(formats.documents_of(documents, notices), notices)
-        return scores_of(pairs, notices, report, overwrite)
+        seen = {"training": self._provenance.names, "pretraining": set(self._provenance.pretraining_names)}
+        return scores_of(
+            pairs, notices, report, overwrite, {stage: names for stage, names in seen.items() if names}
+        )
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write a folder that works offline and after a move. It includes the training examples."""
-        method = self._method
+        method, provenance = self._method, self._provenance
         manifest = folder.Manifest(
-            method="span", settings=method.settings.model_dump(), inventory=method.inventory.model_dump()
+            method=name_of(method),
+            settings=method.settings.model_dump(),
+            inventory=method.inventory.model_dump(),
+            knowledge_base=provenance.knowledge_base,
         )
         with folder.writing(Path(path), manifest, overwrite) as draft:
             method.encoder.save(draft / folder.ENCODER)
             save_file(method.heads.state_dict(), draft / folder.HEADS)
-            if self._examples:
-                formats.write(self._examples, draft / folder.EXAMPLES)
+            if provenance.keys:
+                provenance.keys.encoder.save(draft / folder.KEY_ENCODER)
+            if provenance.examples:
+                formats.write(provenance.examples, draft / folder.EXAMPLES)
+            if provenance.pretraining_names:
+                (draft / folder.PRETRAINING_NAMES).write_text(
+                    json.dumps(sorted(provenance.pretraining_names))
+                )
 
     def _pairs(self, documents: Iterable[Document], notices: Notices) -> Iterator[Pair]:
         gold, inputs = tee(documents)
         for expected, found in zip(gold, self.extract_many(inputs), strict=True):
-            if not self._known_sentences.isdisjoint(_sentences(expected)):
-                message = (
-                    "Gold documents that share a sentence with the training examples, flattering the scores"
-                )
+            sentences = list(_sentences(expected))
+            if not self._known_sentences.isdisjoint(map(_unspaced, sentences)):
+                message = "Gold documents with a sentence of the training examples, which flatters the scores"
                 notices.add("seen-in-training", message, expected.place)
+            if self._kb and any(map(self._kb._store.has_labelled, sentences)):
+                message = (
+                    "Gold documents with a sentence of the labelled knowledge, which flatters the scores"
+                )
+                notices.add("seen-in-knowledge", message, expected.place)
             yield expected, found
 
     @cached_property
-    def _known_sentences(self) -> frozenset[str]:
-        return frozenset(sentence for document in self._examples for sentence in _sentences(document))
+    def _known_sentences(self) -> set[str]:
+        return {
+            _unspaced(sentence) for document in self._provenance.examples for sentence in _sentences(document)
+        }
 
 
-def load(path: PathLike) -> Extractor:
-    """Open a model folder, on a GPU if there is one."""
-    path = Path(path)
+def load(path: PathLike, *, kb: KnowledgeBase | PathLike | Literal[False] | None = None) -> Extractor:
+    """Open a model folder, on a GPU if there is one.
+
+    A model trained with a knowledge base reads that one again, unless `kb` is another or `False`.
+    """
+    method, provenance = _read_model(Path(path))
+    notices = Notices()
+    if kb is None and provenance.knowledge_base is not None:
+        if provenance.knowledge_base.exists():
+            kb = provenance.knowledge_base
+        else:
+            lost = f"The knowledge base {provenance.knowledge_base} is gone, so nothing is looked up."
+            notices.add("missing-knowledge", f"{lost} Pass --kb or --no-kb.")
+    return Extractor(method, provenance, opened(kb or None), notices)
+
+
+def opened(kb: KnowledgeBase | PathLike | None) -> KnowledgeBase | None:
+    """A knowledge base that is known to exist and to be readable."""
+    if kb is not None:
+        kb = kb if isinstance(kb, KnowledgeBase) else KnowledgeBase(kb)
+        kb._store.rows("SELECT 1")
+    return kb
+
+
+def _read_model(path: Path) -> tuple[Method, Provenance]:
     manifest = folder.read_manifest(path)
-    if manifest.method != "span":
-        raise SpanloreError(
-            f"uses the method {manifest.method!r}, which is unknown. Upgrade spanlore.", str(path)
-        )
+    if manifest.method not in KINDS:
+        raise SpanloreError(f"uses an unknown method, {manifest.method!r}. Upgrade spanlore.", str(path))
+    kind = KINDS[manifest.method]
+    examples, names, keys = (
+        path / name for name in (folder.EXAMPLES, folder.PRETRAINING_NAMES, folder.KEY_ENCODER)
+    )
     try:
-        settings, inventory = SpanSettings(**manifest.settings), SpanInventory(**manifest.inventory)
-        method = SpanMethod(Encoder(str(path / folder.ENCODER)), settings, inventory)
+        settings, inventory = kind.settings(**manifest.settings), kind.inventory(**manifest.inventory)
+        method = kind.build(Encoder(str(path / folder.ENCODER)), settings, inventory)
         method.heads.load_state_dict(load_file(path / folder.HEADS))
+        pretraining_names = json.loads(names.read_bytes()) if names.exists() else ()
     except (ValueError, RuntimeError) as error:
-        raise folder.damaged(path, f"{folder.MANIFEST} does not fit the weights") from error
-    examples = formats.read(path / folder.EXAMPLES) if (path / folder.EXAMPLES).exists() else []
-    return Extractor(method.to(best_device()).eval(), examples, Notices())
+        raise folder.damaged(path, "its files do not fit one another") from error
+    return method.to(best_device()).eval(), Provenance(
+        examples=formats.read(examples) if examples.exists() else (),
+        pretraining_names=pretraining_names,
+        keys=KeyEncoder.named(str(keys)) if keys.exists() else None,
+        knowledge_base=manifest.knowledge_base,
+    )
 
 
 def _sentences(document: Document) -> Iterator[str]:
     layout = Layout.of(document)
-    return ("".join(layout.text_of(words).split()) for words in layout.sentence_ranges())
+    return map(layout.text_of, layout.sentence_ranges())
+
+
+def _unspaced(text: str) -> str:
+    return "".join(text.split())

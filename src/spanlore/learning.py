@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -13,11 +14,13 @@ from spanlore import formats
 from spanlore.configuration import checked_settings
 from spanlore.document import Document
 from spanlore.errors import Notices, SpanloreError
-from spanlore.extractor import Extractor
+from spanlore.extractor import Extractor, Provenance, load, opened
 from spanlore.formats.jsonl import to_record
 from spanlore.formats.records import json_line
-from spanlore.methods.span.method import SpanMethod
-from spanlore.methods.span.settings import SpanSettings
+from spanlore.knowledge_base import KnowledgeBase
+from spanlore.lookup.keys import KeyEncoder
+from spanlore.lookup.settings import LookupSettings
+from spanlore.methods.catalogue import choose, name_of
 from spanlore.nn.encoder import Encoder, load_tokenizer
 from spanlore.output import PathLike, check_writable
 from spanlore.progress import Progress
@@ -26,55 +29,93 @@ from spanlore.scoring import score_pairs
 from spanlore.text.layout import Layout
 from spanlore.text.pieces import PieceTokenizer
 from spanlore.training.loop import Trainer
-from spanlore.training.settings import TrainingSettings
 
 DEFAULT_ENCODER = "roberta-base"
 MULTILINGUAL_ENCODER = "xlm-roberta-base"
 _UNREADABLE_SHARE = 0.2
 
 
-def train(
-    documents: formats.Source,
+def train(documents: formats.Source, **options: Any) -> Extractor:
+    """Train on labelled documents, or on the file that holds them. All options are keywords:
+
+    - `dev`: labelled documents; the weights that score best on them are kept.
+    - `kb`: a `KnowledgeBase` or its path, to look names up in.
+    - `method`, `preset`: "span" or "tagger", and a paper's recipe.
+    - `start_from`: a model or its folder, whose encoder is the starting point.
+    - `output`, `overwrite`: where to save the model. The same call then resumes a run that was stopped.
+    - `progress`: `False` prints nothing.
+    - `config`: a TOML file of settings. Any other keyword (`encoder`, `epochs`, `seed`, ...) is a setting.
+    """
+    return _learn([documents], False, **options)
+
+
+def pretrain(*corpora: formats.Source, **options: Any) -> Extractor:
+    """Train a model for others to start from, with the options of `train`.
+
+    Each corpus may have its own labels. The tagger learns to read passages from the corpora themselves.
+    """
+    return _learn(corpora, True, **options)
+
+
+def _learn(
+    sources: Sequence[formats.Source],
+    pretraining: bool,
+    /,
     *,
     dev: formats.Source | None = None,
+    kb: KnowledgeBase | PathLike | None = None,
+    method: str | None = None,
+    preset: str | None = None,
+    start_from: Extractor | PathLike | None = None,
     output: PathLike | None = None,
     overwrite: bool = False,
     config: PathLike | None = None,
     progress: bool = True,
-    **settings: Any,
+    **overrides: Any,
 ) -> Extractor:
-    """Train on labelled documents, or on the file that holds them.
-
-    With `dev`, the weights that score best on it are kept. With `output`, the model is saved there, and the
-    same call resumes a run that was stopped. `settings` (`encoder`, `epochs`, `seed`, ...) override those in
-    the TOML file `config`.
-    """
-    chosen = checked_settings(SpanSettings, config, settings)
     if output is not None:
         check_target(Path(output), overwrite)
         check_writable(Path(output))
-    notices = Notices()
-    layouts = _labelled(documents, "train on", notices)
+    if start_from is not None and overrides.get("encoder"):
+        raise SpanloreError("--from brings its own encoder. Leave --encoder out.")
+    if not sources:
+        raise SpanloreError("nothing to train on. Give at least one corpus.")
+    notices, kb = Notices(), opened(kb)
+    corpora = [_labelled(source, "train on", notices) for source in sources]
+    layouts = list(chain(*corpora))
+    documents = [layout.document for layout in layouts]
     dev_documents = (
         [] if dev is None else [layout.document for layout in _labelled(dev, "choose by", notices)]
     )
-    chosen = chosen.model_copy(update={"encoder": _choose_encoder(chosen.encoder, layouts, notices)})
 
-    encoder = Encoder(str(chosen.encoder))
-    torch.manual_seed(chosen.seed)
-    method = SpanMethod(encoder, chosen, SpanMethod.take_inventory(layouts, chosen))
-    examples = method.examples(layouts, notices)
-    model = Extractor(method, [layout.document for layout in layouts], notices)
+    base = (
+        start_from if start_from is None or isinstance(start_from, Extractor) else load(start_from, kb=False)
+    )
+    kind, recipe = choose(method, preset, default=name_of(base._method) if base else "span")
+    recipe = {**recipe, **recipe.get("pretraining", {})} if pretraining else dict(recipe)
+    recipe.pop("pretraining", None)
+    settings = checked_settings(kind.settings, recipe, config, overrides)
+    encoder, name = _starting_encoder(base, settings.encoder, layouts, notices)
+    settings = settings.model_copy(update={"encoder": name})
+    keys = _key_encoder(base, settings, encoder) if kb and isinstance(settings, LookupSettings) else None
+    run = encoder.fingerprint() + settings.model_dump_json() + f"{pretraining}{kb and kb.path}"
+
+    torch.manual_seed(settings.seed)
+    learner = kind.build(encoder, settings, kind.build.take_inventory(layouts, settings))
+    if base and isinstance(base._method, kind.build):
+        learner.inherit(base._method)
+    earlier = {*base._provenance.names, *base._provenance.pretraining_names} if base else set()
+    model = Extractor(
+        learner, Provenance(documents, earlier, keys, kb.path if kb and keys else None), kb, notices
+    )
+    examples = [example for corpus in corpora for example in learner.examples(corpus, notices, pretraining)]
 
     def dev_score() -> float:
         scores = score_pairs(zip(dev_documents, model.extract_many(dev_documents), strict=True), Notices())
         return float(mean(layer["f1"] for layer in scores.values()))
 
-    checkpoint = None
-    if output is not None:
-        run = _fingerprint(chosen, [*(layout.document for layout in layouts), Document(""), *dev_documents])
-        checkpoint = Path(f"{Path(output).resolve()}.checkpoint", f"{run}.safetensors")
-    trainer = Trainer(method, encoder, chosen, checkpoint)
+    checkpoint = None if output is None else _checkpoint(Path(output), run, documents, dev_documents)
+    trainer = Trainer(learner, encoder, settings, checkpoint)
     for notice in notices:
         Progress("", show=progress and trainer.is_main_process).say(str(notice))
     trainer.fit(examples, dev_score if dev_documents else None, progress)
@@ -97,30 +138,37 @@ def _labelled(source: formats.Source, purpose: str, notices: Notices) -> list[La
             layouts.append(layout)
     if not any(layout.document.entities for layout in layouts):
         raise SpanloreError(
-            f'found no labelled entities to {purpose}. Give JSONL with "entities", or CoNLL columns with tags.',
+            f'found no labelled entities to {purpose}. Give JSONL with "entities", or tagged CoNLL columns.',
             where,
         )
     return layouts
 
 
-def _choose_encoder(named: str | None, layouts: Sequence[Layout], notices: Notices) -> str:
-    name = named or DEFAULT_ENCODER
+def _starting_encoder(
+    base: Extractor | None, named: str | None, layouts: Sequence[Layout], notices: Notices
+) -> tuple[Encoder, str]:
+    name = (base._method.settings.encoder if base else named) or DEFAULT_ENCODER
+    tokenizer = base._method.encoder.tokenizer if base else load_tokenizer(name)
     words = (layout.document.text[start:end] for layout in layouts for start, end in layout.words)
-    share = PieceTokenizer(load_tokenizer(name).backend_tokenizer).unreadable_share(words)
-    if share < _UNREADABLE_SHARE or name == MULTILINGUAL_ENCODER:
-        return name
-    advice = f"Pass --encoder {MULTILINGUAL_ENCODER}" if named else f"Using {MULTILINGUAL_ENCODER}"
-    notices.add(
-        "script",
-        f"The encoder {name} cannot read the script of {share:.0%} of the training words. "
-        f"{advice}, a multilingual encoder.",
-    )
-    return named or MULTILINGUAL_ENCODER
+    share = PieceTokenizer(tokenizer.backend_tokenizer).unreadable_share(words)
+    if share >= _UNREADABLE_SHARE and name != MULTILINGUAL_ENCODER:
+        fault = f"The encoder {name} cannot read the script of {share:.0%} of the training words."
+        if not base and not named:
+            name = MULTILINGUAL_ENCODER
+        advice = "Using" if name == MULTILINGUAL_ENCODER else "Start from --encoder"
+        notices.add("script", f"{fault} {advice} {MULTILINGUAL_ENCODER}, which is multilingual.")
+    return (base._method.encoder.copy() if base else Encoder(name)), name
 
 
-def _fingerprint(settings: TrainingSettings, documents: Sequence[Document]) -> str:
-    """Names a run, so that only the same data and settings resume its checkpoint."""
-    digest = hashlib.sha256(settings.model_dump_json().encode())
-    for document in documents:
+def _key_encoder(base: Extractor | None, settings: LookupSettings, encoder: Encoder) -> KeyEncoder:
+    if settings.key_encoder:
+        return KeyEncoder.named(settings.key_encoder)
+    return (base and base._provenance.keys) or KeyEncoder(encoder.copy())
+
+
+def _checkpoint(output: Path, run: str, documents: list[Document], dev: list[Document]) -> Path:
+    """Named after the run and its data, so that no other run resumes it."""
+    digest = hashlib.sha256(f"{run}{len(dev)}".encode(errors="replace"))
+    for document in (*documents, *dev):
         digest.update(json_line(to_record(document)).encode())
-    return digest.hexdigest()[:16]
+    return Path(f"{output.resolve()}.checkpoint", f"{digest.hexdigest()[:16]}.safetensors")

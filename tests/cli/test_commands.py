@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from support import QUICK, SMALL
@@ -19,18 +20,63 @@ def workplace(tmp_path, monkeypatch, model_folder, encoder):
 
 def test_the_main_job(cli, file):
     file("quick.toml", "".join(f"{name} = {json.dumps(value)}\n" for name, value in QUICK.items()))
-    trained = cli(
-        *"train gold.conll -o new --dev gold.conll --encoder encoder --config quick.toml --seed 1".split()
-    )
+    options = ["--dev", "gold.conll", "--encoder", "encoder", "--config", "quick.toml", "--seed", 1]
+    trained = cli("train", "gold.conll", "-o", "new", *options)
     assert (trained.code, trained.out) == (0, "")
     assert all(part in trained.err for part in ("left", "Dev F1", "labels LOC, PER"))
     evaluated = cli("evaluate", "new", "gold.conll", "--json", "-o", "errors.html")
     assert json.loads(evaluated.out)["entities"]["f1"] == 1
-    assert "share a sentence with the training examples" in evaluated.err
+    assert "a sentence of the training examples" in evaluated.err
     for output in ("out.jsonl", "out.conll"):
         assert cli("extract", "new", "gold.conll", "-o", output).code == 0
-        assert cli("score", "gold.conll", output, "--json").out == evaluated.out
+        scored = json.loads(cli("score", "gold.conll", output, "--json").out)
+        assert scored["entities"].items() <= json.loads(evaluated.out)["entities"].items()
     assert "0 missed" in cli("score", "gold.conll", "out.jsonl").out
+
+
+def test_looking_up_from_the_command_line(cli, file, monkeypatch):
+    file("notes/a.md", "Ostby is a <b>village</b>.")
+    file("unsure.toml", "unsure_below = 2\nlearning_rate = 3e-3\nlabelled_knowledge = false\nepochs = 12")
+    assert "1 added" in cli("kb", "add", "a.kb", "notes").err
+    assert "1 files, 1 passages" in cli("kb", "info", "a.kb").out
+    assert "indexed: 1" in cli("kb", "index", "a.kb", "--encoder", "encoder").err
+    for options in ([], ["--encoder", "encoder"], ["--encoder", "encoder", "--dense"]):
+        assert (
+            json.loads(cli("kb", "search", "a.kb", "ostby", "--json", *options).out)["source"] == "notes/a.md"
+        )
+    assert (
+        cli(
+            "pretrain",
+            "gold.conll",
+            "-o",
+            "base",
+            "--method",
+            "tagger",
+            "--encoder",
+            "encoder",
+            "--epochs",
+            1,
+        ).code
+        == 0
+    )
+    assert (
+        cli(
+            "train", "gold.conll", "-o", "new", "--from", "base", "--kb", "a.kb", "--config", "unsure.toml"
+        ).code
+        == 0
+    )
+
+    extract = ("extract", "new", "--text", "Ben moved to Ostby.")
+    evidence = [{"source": "notes/a.md", "text": "Ostby is a <b>village</b>."}]
+    assert json.loads(cli(*extract).out)["entities"][1]["evidence"] == evidence
+    assert "evidence" not in cli(*extract, "--no-kb").out
+    cli(*extract, "-o", "a.html")
+    assert "Ostby is a &lt;b&gt;village" in Path("a.html").read_text()
+    Path("a.kb").rename("b.kb")
+    assert "is gone, so nothing is looked up" in cli(*extract).err
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert "looked up in notes/a.md: Ostby is a" in cli(*extract, "--kb", "b.kb").out
+    assert "1 removed" in cli("kb", "remove", "b.kb", "notes").err
 
 
 def test_extract_prints_a_line_for_each_input_when_piped(cli, file):
@@ -66,6 +112,15 @@ def test_extract_highlights_on_a_terminal(cli, monkeypatch):
         ),
         ("train gold.conll -o new --config gold.conll", "not valid TOML"),
         ("train gold.conll -o new --encoder .", "cannot load the encoder '.'"),
+        ("train gold.conll -o new --method other", "unknown method"),
+        ("train gold.conll -o new --method span --preset realm-ner", "is for the tagger method"),
+        ("train gold.conll -o new --from model --encoder encoder", "Leave --encoder out"),
+        ("train gold.conll -o new --kb absent.kb", "no such knowledge base"),
+        ("extract model --text a --kb a.kb --no-kb", "contradict"),
+        ("kb info gold.conll", "not a knowledge base"),
+        ("kb add gold.conll empty.txt", "not a knowledge base"),
+        ("kb add new.kb absent", "no such file"),
+        ("kb remove new.kb absent", "no such knowledge base"),
         ("extract model", "nothing to read"),
         ("extract absent --text a", "no such model folder"),
         ("extract model gold.conll absent.txt", "absent.txt: no such file"),
@@ -96,7 +151,10 @@ def test_no_network_gives_one_message(tmp_path):
     assert "without a network, pass a folder" in outcome.stderr
 
 
-@pytest.mark.parametrize("command", ["--help", "convert gold.conll -o a.html", "score gold.conll gold.conll"])
+@pytest.mark.parametrize(
+    "command",
+    ["--help", "convert gold.conll -o a.html", "score gold.conll gold.conll", "kb add a.kb gold.conll"],
+)
 def test_commands_without_a_model_do_not_import_torch(command):
     arguments = [sys.executable, "-X", "importtime", "-m", "spanlore", *command.split()]
     imports = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr

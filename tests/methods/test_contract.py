@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import count, islice
 
 import pytest
-from support import SMALL, assert_same_results, marked, named
+from support import QUICK, SMALL, assert_same_results, marked, named
 
 import spanlore
 from spanlore import Document
@@ -20,14 +20,18 @@ TEXTS = [
 ]
 
 
-@pytest.fixture(scope="module", params=["span"])
-def options(request):
-    return {"span": {}}[request.param]
+@pytest.fixture(scope="module", params=["span", "tagger", "tagger with lookup"])
+def options(request, kb):
+    return {
+        "span": {},
+        "tagger": {"method": "tagger"},
+        "tagger with lookup": {"method": "tagger", "kb": kb, "passages": 2, "shortlist": 2},
+    }[request.param]
 
 
 @pytest.fixture(scope="module")
 def model(train, options):
-    return train(**options)
+    return train(epochs=20, **options)
 
 
 def test_learns_its_examples(model):
@@ -70,7 +74,7 @@ def test_results_ignore_batch_mates(model):
 def test_results_ignore_label_order(train, options):
     """Field case label-order."""
     backwards = [replace(document, entities=document.entities[::-1]) for document in SMALL]
-    these, those = (list(train(data, epochs=8, **options).extract_many(TEXTS)) for data in (SMALL, backwards))
+    these, those = (list(train(data, epochs=4, **options).extract_many(TEXTS)) for data in (SMALL, backwards))
     assert_same_results(these, those, tolerance=0)
 
 
@@ -94,9 +98,9 @@ def test_an_example_without_entities_teaches(train, options):
 
 
 def test_an_unannotated_document_teaches_nothing(train, options):
-    with_extra = train([*SMALL, Document(SMALL[0].text)], epochs=8, **options)
+    with_extra = train([*SMALL, Document(SMALL[0].text)], epochs=4, **options)
     assert with_extra.notices.count("unannotated") == 1
-    without = train(epochs=8, **options)
+    without = train(epochs=4, **options)
     assert_same_results(list(with_extra.extract_many(TEXTS)), list(without.extract_many(TEXTS)), tolerance=0)
 
 
@@ -114,3 +118,30 @@ def test_a_moved_model_gives_the_same_results_offline_in_a_new_process(model, tm
     (tmp_path / "out.jsonl").write_bytes(subprocess.check_output(command, env=environment))
     assert_same_results(list(spanlore.read(tmp_path / "out.jsonl")), list(model.extract_many(TEXTS)))
     assert {file.suffix for file in moved.rglob("*.*")} == {".json", ".jsonl", ".safetensors"}
+
+
+def test_pretraining_on_corpora_with_different_labels_learns_them_all(encoder, options):
+    corpora = [
+        [replace(d, entities=[e for e in d.entities if e.label == label]) for d in SMALL]
+        for label in ("PER", "LOC")
+    ]
+    model = spanlore.pretrain(*corpora, encoder=encoder, epochs=15, progress=False, **QUICK, **options)
+    assert model.evaluate(SMALL)["entities"]["f1"] > 0.95
+
+
+def test_a_model_starts_from_another_with_new_labels(train, model, options):
+    before = list(model.extract_many(TEXTS))
+    data = [marked("[Ben|who] moved to Lulea."), marked("In Bergen, they hired [Ines|who].")]
+    options = {name: value for name, value in options.items() if name != "method"}
+    new = train(data, start_from=model, encoder=None, epochs=25, **options)
+    assert (new.labels, type(new._method)) == (("who",), type(model._method))
+    splits = new.evaluate([marked("[Ben|who] moved to Ostby."), marked("[Ada Roe|who] moved to Lulea.")])[
+        "entities"
+    ]["splits"]
+    assert {name: (row["gold"], row["correct"]) for name, row in splits.items()} == {
+        "seen_in_training": (1, 1),
+        "unseen_in_training": (1, 1),
+        "seen_in_pretraining": (2, 2),
+        "unseen_in_pretraining": (0, 0),
+    }
+    assert_same_results(list(model.extract_many(TEXTS)), before, tolerance=0)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from spanlore.cli import convert, evaluate, extract, score, train
+from spanlore.cli import convert, evaluate, extract, kb, score, train, weak_corpus
 from spanlore.cli.shared import tell
 from spanlore.errors import SpanloreError
 
@@ -18,8 +18,11 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (train.train, extract.extract, evaluate.evaluate, score.score, convert.convert):
+app.command("train", help="Train a model. If it is stopped, the same command resumes.")(train.train)
+app.command("pretrain", help="Train a model for others to start --from, on one or more corpora.")(train.train)
+for command in (extract.extract, evaluate.evaluate, score.score, convert.convert, weak_corpus.weak_corpus):
     app.command()(command)
+app.add_typer(kb.app, name="kb")
 
 
 def _print_version(wanted: bool) -> None:

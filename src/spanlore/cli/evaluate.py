@@ -1,10 +1,23 @@
 import spanlore
-from spanlore.cli.shared import AsJson, Format, Gold, Model, Overwrite, Report, print_scores
+from spanlore.cli.shared import (
+    AsJson,
+    Format,
+    Gold,
+    Kb,
+    Model,
+    NoKb,
+    Overwrite,
+    Report,
+    load_model,
+    print_scores,
+)
 
 
 def evaluate(
     model: Model,
     gold: Gold,
+    kb: Kb = None,
+    no_kb: NoKb = False,
     as_json: AsJson = False,
     output: Report = None,
     format: Format = None,
@@ -14,5 +27,5 @@ def evaluate(
     notices = spanlore.Notices()
     documents = spanlore.stream(gold, format, notices=notices)
     print_scores(
-        spanlore.load(model).evaluate(documents, report=output, overwrite=overwrite), notices, as_json
+        load_model(model, kb, no_kb).evaluate(documents, report=output, overwrite=overwrite), notices, as_json
     )

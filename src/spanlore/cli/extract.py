@@ -9,10 +9,9 @@ from typer import Argument, Option
 
 import spanlore
 from spanlore import Document, Notices, SpanloreError
-from spanlore.cli.shared import Format, Model, Overwrite, tell_notices
+from spanlore.cli.shared import Format, Kb, Model, NoKb, Overwrite, load_model, print_record, tell_notices
 from spanlore.formats import check_output, files_in
 from spanlore.formats.jsonl import to_record
-from spanlore.formats.records import json_line
 from spanlore.progress import Progress
 from spanlore.report.terminal import highlighted
 
@@ -22,6 +21,8 @@ def extract(
     inputs: Annotated[list[Path] | None, Argument(metavar="INPUT...", help="Files or folders.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="A .jsonl, .conll or .html file.")] = None,
     text: Annotated[list[str] | None, Option(help="A text to read; may be repeated.")] = None,
+    kb: Kb = None,
+    no_kb: NoKb = False,
     format: Format = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -34,7 +35,7 @@ def extract(
         list(islice(files_in(path, Notices()), 1))
     notices = Notices()
     files = (spanlore.stream(path, format, notices=notices) for path in inputs or ())
-    documents = spanlore.load(model).extract_many(chain(map(Document, text or ()), *files))
+    documents = load_model(model, kb, no_kb).extract_many(chain(map(Document, text or ()), *files))
     if output:
         notices.extend(spanlore.write(_counted(documents), output, overwrite=overwrite))
     elif sys.stdout.isatty():
@@ -42,8 +43,7 @@ def extract(
             Console().print(highlighted(document), end="\n\n", soft_wrap=True)
     else:
         for document in _counted(documents):
-            sys.stdout.buffer.write(json_line(to_record(document)).encode())
-            sys.stdout.buffer.flush()
+            print_record(to_record(document))
     tell_notices(notices)
 
 

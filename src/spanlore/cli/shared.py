@@ -1,14 +1,15 @@
 """Options and output that several commands have."""
 
-import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.console import Console
 
-from spanlore.errors import Notices
+import spanlore
+from spanlore.errors import Notices, SpanloreError
+from spanlore.formats.records import json_line
 from spanlore.report.terminal import printable, score_tables
 
 if TYPE_CHECKING:
@@ -25,6 +26,22 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, wit
 Report = Annotated[
     Path | None, typer.Option("--output", "-o", help="Also write an .html page of the errors.")
 ]
+Kb = Annotated[Path | None, typer.Option("--kb", help="A knowledge base, in place of the one from training.")]
+NoKb = Annotated[bool, typer.Option("--no-kb", help="Look nothing up.")]
+
+
+def load_model(model: Path, kb: Path | None, no_kb: bool) -> "spanlore.Extractor":
+    if kb and no_kb:
+        raise SpanloreError("--kb and --no-kb contradict each other. Pass one of them.")
+    extractor = spanlore.load(model, kb=False if no_kb else kb)
+    tell_notices(extractor.notices)
+    return extractor
+
+
+def print_record(record: Any) -> None:
+    """One line of JSON, in UTF-8 whatever the locale."""
+    sys.stdout.buffer.write(json_line(record).encode())
+    sys.stdout.buffer.flush()
 
 
 def tell(message: str) -> None:
@@ -40,6 +57,6 @@ def tell_notices(*groups: Notices) -> None:
 def print_scores(scores: "Scores", reading: Notices, as_json: bool) -> None:
     tell_notices(reading, scores.notices)
     if as_json:
-        print(json.dumps(scores))
+        print_record(scores)
     else:
         Console(highlight=False).print(*score_tables(scores), sep="\n")

@@ -1,32 +1,42 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 import spanlore
+from spanlore import SpanloreError
 from spanlore.cli.shared import Format, Overwrite, tell
 
 
 def train(
-    data: Annotated[Path, Argument(metavar="TRAIN", help="Labelled documents: a file or a folder.")],
+    context: Context,
+    data: Annotated[list[Path], Argument(metavar="DATA", help="Labelled documents: files or folders.")],
     output: Annotated[Path, Option("--output", "-o", help="The model folder to write.")],
     dev: Annotated[Path | None, Option(help="Labelled documents by which to keep the best weights.")] = None,
-    encoder: Annotated[
-        str | None, Option(help="A Hugging Face name or a folder. Default: roberta-base.")
-    ] = None,
-    epochs: Annotated[int | None, Option(help="Default: follows from the amount of data.")] = None,
-    seed: Annotated[int | None, Option(help="Default: 0.")] = None,
+    kb: Annotated[Path | None, Option(help="A knowledge base to look names up in.")] = None,
+    method: Annotated[str | None, Option(help="span (the default) or tagger.")] = None,
+    preset: Annotated[str | None, Option(help="A paper's recipe: self-adaptive or realm-ner.")] = None,
+    encoder: Annotated[str | None, Option(help="A Hugging Face name or a folder [roberta-base].")] = None,
+    start_from: Annotated[Path | None, Option("--from", help="A model to start from.")] = None,
+    epochs: Annotated[int | None, Option(help="By default, follows from the amount of data.")] = None,
+    seed: Annotated[int | None, Option(help="By default 0.")] = None,
     config: Annotated[Path | None, Option(help="A TOML file of further settings.")] = None,
     format: Format = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Train a model. If it is stopped, the same command resumes."""
-    documents = spanlore.read(data, format)
-    dev_documents = spanlore.read(dev, format) if dev else None
+    """Serves `train` and `pretrain`, which have the same options."""
+    corpora = [spanlore.read(path, format) for path in data]
+    if context.info_name == "train" and len(corpora) > 1:
+        raise SpanloreError("train takes one file or folder. Put the files in a folder, or use pretrain.")
+    learn = spanlore.train if context.info_name == "train" else spanlore.pretrain
     try:
-        model = spanlore.train(
-            documents,
-            dev=dev_documents,
+        model = learn(
+            *corpora,
+            dev=spanlore.read(dev, format) if dev else None,
+            kb=kb,
+            method=method,
+            preset=preset,
+            start_from=start_from,
             output=output,
             overwrite=overwrite,
             config=config,

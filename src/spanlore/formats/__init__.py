@@ -43,18 +43,23 @@ def stream(
 ) -> Iterator[Document]:
     """`read`, one document at a time. Repairs are added to `notices`."""
     notices = Notices() if notices is None else notices
-    if format is not None and format.lower() not in READERS:
-        raise SpanloreError(f"unknown format {format!r}. Choose from: {', '.join(READERS)}.")
     found = False
     for file in files_in(Path(path), notices, every=format is not None):
         held = False
-        for document in READERS[format.lower() if format else recognise(file)](file, notices):
+        for document in file_documents(file, format, notices):
             found = held = True
-            yield repaired(document, notices)
+            yield document
         if not held and file != Path(path):
             notices.add("empty-file", "Files without documents", str(file))
     if not found:
         raise SpanloreError("is empty: it holds no documents. Check that it is the one you meant.", str(path))
+
+
+def file_documents(file: Path, format: str | None, notices: Notices) -> Iterator[Document]:
+    if format is not None and format.lower() not in READERS:
+        raise SpanloreError(f"unknown format {format!r}. Choose from: {', '.join(READERS)}.")
+    for document in READERS[format.lower() if format else recognise(file)](file, notices):
+        yield repaired(document, notices)
 
 
 def write(documents: Iterable[Document], path: PathLike, *, overwrite: bool = False) -> Notices:

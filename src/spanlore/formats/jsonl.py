@@ -123,7 +123,7 @@ def _check_text(span: _Span, document: Document) -> None:
     covered = document.text[span.start : span.end]
     if isinstance(span.text, str) and span.text.split() != covered.split():
         raise SpanloreError(
-            f"the span {span.start}-{span.end} covers {covered[:60]!r}, but its text says {span.text[:60]!r}. "
+            f"the span {span.start}-{span.end} covers {covered[:60]!r}, not {span.text[:60]!r}. "
             "Offsets count code points from 0, end exclusive.",
             document.place,
         )

@@ -1,8 +1,14 @@
 """Gold annotations as ranges of a model's words."""
 
+from collections.abc import Iterable
+
 from spanlore.document import Span
 from spanlore.errors import Notices
 from spanlore.text.layout import Layout
+
+
+def labels_in(layouts: Iterable[Layout]) -> list[str]:
+    return sorted({entity.label for layout in layouts for entity in layout.document.entities or ()})
 
 
 def gold_entities(layout: Layout, notices: Notices) -> dict[Span, str]:

@@ -1,7 +1,9 @@
 """Hugging Face encoders, loaded by name or from a folder."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from pathlib import Path
 
 import torch
@@ -27,6 +29,7 @@ class Encoder(nn.Module):
             raise SpanloreError(f"the encoder {name!r} lacks the weights of {missing[0]}. Download it again.")
         if getattr(self.model, "pooler", None) is not None:
             self.model.pooler = None
+        self._ordinary_attention = self.model.config._attn_implementation
         self.width: int = self.model.config.hidden_size
         # The RoBERTa family spends two positions on padding.
         self.positions: int = getattr(self.model.config, "max_position_embeddings", 514) - 2
@@ -45,6 +48,20 @@ class Encoder(nn.Module):
         """[rows, pieces] -> [rows, pieces, width]"""
         vectors: Tensor = self.model(input_ids=ids, attention_mask=mask).last_hidden_state
         return vectors
+
+    def copy(self) -> "Encoder":
+        """With ordinary attention, whatever a method has set on this one."""
+        twin = deepcopy(self)
+        with quiet():
+            twin.model.set_attn_implementation(self._ordinary_attention)
+        return twin
+
+    def fingerprint(self) -> str:
+        """Of the weights and the vocabulary: the same under any name, and different after any training."""
+        digest = hashlib.sha256(ascii(sorted(self.tokenizer.get_vocab().items())).encode())
+        for _, weight in sorted(self.model.named_parameters()):
+            digest.update(weight.detach().cpu().contiguous().numpy().data)
+        return digest.hexdigest()[:16]
 
     def save(self, folder: Path) -> None:
         with quiet():

@@ -12,6 +12,6 @@ def best_device() -> torch.device:
 def has_bfloat16(device: torch.device) -> bool:
     """Native support only: emulated bfloat16 is about three times slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     features = torch.cpu.get_capabilities()
     return device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))

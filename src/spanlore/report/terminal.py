@@ -37,6 +37,12 @@ def highlighted(document: Document) -> Text:
             shown.append(printable(f" {mark.entity.label}") if mark.kind == "close" else "", f"{style} bold")
             shown.append("]", style)
     shown.rstrip()
+    for entity in document.entities or ():
+        for passage in entity.evidence[:1]:
+            shown.append(printable(f"\n  {' '.join(entity.text.split())}"), "bold")
+            shown.append(
+                printable(f", looked up in {passage.source}: {' '.join(passage.text.split())}"), "dim"
+            )
     return shown
 
 
@@ -45,7 +51,8 @@ def score_tables(scores: Mapping[str, Mapping[str, Any]]) -> Iterator[Renderable
         table = Table(layer, box=None, pad_edge=False)
         for heading in ("precision", "recall", "F1", "gold"):
             table.add_column(heading, justify="right")
-        for name, row in (("all", result), *result["labels"].items()):
+        splits = [(f"({name.replace('_', ' ')})", row) for name, row in result.get("splits", {}).items()]
+        for name, row in (("all", result), *result["labels"].items(), *splits):
             figures = [f"{100 * row[key]:.1f}" for key in ("precision", "recall", "f1")]
             table.add_row(
                 Text(printable(name)), *figures, str(row["gold"]), style="bold" if row is result else ""

@@ -16,7 +16,10 @@ FORMAT_VERSION = 1
 MANIFEST = "spanlore.json"
 ENCODER = "encoder"
 HEADS = "heads.safetensors"
-EXAMPLES = "examples.jsonl"  # without a checksum: users may delete it to share a model without their data
+KEY_ENCODER = "key-encoder"
+EXAMPLES = "examples.jsonl"
+PRETRAINING_NAMES = "pretraining-names.json"
+_OPTIONAL = (EXAMPLES, PRETRAINING_NAMES)  # users may delete these, to share a model without their data
 
 
 class Manifest(BaseModel):
@@ -24,6 +27,7 @@ class Manifest(BaseModel):
     method: str
     settings: dict[str, Any]
     inventory: dict[str, Any]
+    knowledge_base: Path | None = None
     checksums: dict[str, int] = {}
 
 
@@ -46,7 +50,7 @@ def writing(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Path]
             yield draft
         except Exception as error:  # safetensors and tokenizers report a full disk in their own kinds
             raise OSError(str(error)) from error
-        files = sorted(file for file in draft.rglob("*") if file.is_file() and file.name != EXAMPLES)
+        files = sorted(file for file in draft.rglob("*") if file.is_file() and file.name not in _OPTIONAL)
         manifest.checksums = {file.relative_to(draft).as_posix(): _checksum(file) for file in files}
         (draft / MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
         for file in files:  # safetensors makes its files private

@@ -1,8 +1,7 @@
 """Predictions against gold."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from itertools import zip_longest
-from os.path import commonprefix
 from typing import Any
 
 from spanlore.document import Document
@@ -10,6 +9,8 @@ from spanlore.errors import Notices, SpanloreError
 from spanlore.scoring.entities import EntityScores
 
 Pair = tuple[Document, Document]  # gold, predicted
+Seen = Mapping[str, Container[str]]
+_SAME_ORDER = "Give the same documents in the same order."
 
 
 class Scores(dict[str, dict[str, Any]]):
@@ -18,9 +19,9 @@ class Scores(dict[str, dict[str, Any]]):
     notices: Notices
 
 
-def score_pairs(pairs: Iterable[Pair], notices: Notices) -> Scores:
+def score_pairs(pairs: Iterable[Pair], notices: Notices, seen: Seen | None = None) -> Scores:
     """A layer is scored on the documents whose gold has it, provided that some prediction has it too."""
-    scorers = {"entities": ("entities", EntityScores())}
+    scorers = {"entities": ("entities", EntityScores(seen or {}))}
     scored = set()
     for gold, predicted in pairs:
         for name, (layer, scorer) in scorers.items():
@@ -46,14 +47,14 @@ def paired(gold: Iterable[Document], predicted: Iterable[Document]) -> Iterator[
         if expected is None or found is None:
             side, other = ("gold", found) if expected is None else ("predictions", expected)
             raise SpanloreError(
-                f"document {number} has no counterpart in the {side}. Give the same documents in the same order.",
+                f"document {number} has no counterpart in the {side}. {_SAME_ORDER}",
                 other.place,
             )
         if expected.text != found.text:
-            at = len(commonprefix([expected.text, found.text]))
+            at = next(at for at, (a, b) in enumerate(zip_longest(expected.text, found.text)) if a != b)
             raise SpanloreError(
-                f"from character {at} the text is {found.text[at : at + 30]!r}, but the gold ({expected.place}) "
-                f"has {expected.text[at : at + 30]!r}. Give the same documents in the same order.",
+                f"from character {at} the text is {found.text[at : at + 30]!r}, but the gold "
+                f"({expected.place}) has {expected.text[at : at + 30]!r}. {_SAME_ORDER}",
                 found.place,
             )
         yield expected, found

@@ -1,7 +1,7 @@
 """Entity scores: exact span and label, with the errors sorted into four kinds."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from spanlore.document import Document, Entity, Span
@@ -41,18 +41,29 @@ def mistakes(gold: Iterable[Entity], predicted: Iterable[Entity]) -> Iterator[Mi
 
 
 class EntityScores:
-    def __init__(self) -> None:
+    """`seen` holds, for a stage such as training, the names that it labelled; F1 is also split by those."""
+
+    def __init__(self, seen: Mapping[str, Container[str]]) -> None:
         self._counts = LabelCounts()
         self._errors = dict.fromkeys(ERROR_KINDS, 0)
+        self._seen = seen
+        self._splits = {f"{side}_in_{stage}": LabelCounts() for stage in seen for side in ("seen", "unseen")}
 
     def add(self, gold: Document, predicted: Document) -> None:
-        expected, found = gold.entities or (), predicted.entities or ()
-        self._counts.add(((e.span, e.label) for e in expected), ((e.span, e.label) for e in found))
-        for mistake in mistakes(expected, found):
+        both = gold.entities or (), predicted.entities or ()
+        self._counts.add(*([(e.span, e.label) for e in entities] for entities in both))
+        for mistake in mistakes(*both):
             self._errors[mistake.kind] += 1
+        for stage, names in self._seen.items():
+            for side, wanted in (("seen", True), ("unseen", False)):
+                parts = (
+                    [(e.span, e.label) for e in entities if (e.text in names) == wanted] for entities in both
+                )
+                self._splits[f"{side}_in_{stage}"].add(*parts)
 
     def as_data(self) -> dict[str, Any]:
-        return self._counts.as_data() | {"errors": self._errors}
+        splits = {name: counts.total().as_data() for name, counts in self._splits.items()}
+        return self._counts.as_data() | {"errors": self._errors} | ({"splits": splits} if splits else {})
 
 
 def _in_order(entities: Iterable[Entity]) -> list[Entity]:

@@ -29,6 +29,10 @@ class Window:
         return len(self.ids)
 
     @property
+    def core_edges(self) -> list[int]:
+        return self.edges[self.core.start - self.seen.start : self.core.end - self.seen.start + 1]
+
+    @property
     def sentence_count(self) -> int:
         return self.layout.sentence_at(self.core.end - 1) - self.layout.sentence_at(self.core.start) + 1
 

@@ -10,11 +10,12 @@ from torch import Tensor, nn
 
 from spanlore.document import Document, Entity, Span
 from spanlore.errors import Notices
-from spanlore.methods.gold import gold_entities
+from spanlore.methods.gold import gold_entities, labels_in
 from spanlore.methods.span.candidates import Found, candidates, compatible, overlap_in, width_for
 from spanlore.methods.span.network import EntityHead
 from spanlore.methods.span.settings import Overlap, SpanInventory, SpanSettings
 from spanlore.nn.encoder import Encoder, padded
+from spanlore.nn.losses import summed_cross_entropy
 from spanlore.nn.pooling import word_means
 from spanlore.text.layout import Layout
 from spanlore.text.pieces import PieceTokenizer
@@ -26,6 +27,7 @@ from spanlore.training.batches import within_budget
 class Example:
     window: Window
     gold: dict[Span, int]
+    unannotated: list[bool]
 
     @property
     def pieces(self) -> int:
@@ -51,12 +53,29 @@ class SpanMethod(nn.Module):
         overlaps = {overlap_in(spans) for spans in gold}
         ranked: tuple[Overlap, ...] = ("crossing", "nested", "flat")
         return SpanInventory(
-            labels=sorted({label for spans in gold for label in spans.values()}),
+            labels=labels_in(layouts),
             max_width=settings.max_width or width_for(span for spans in gold for span in spans),
             overlap=next(overlap for overlap in ranked if overlap in overlaps),
         )
 
-    def examples(self, layouts: Sequence[Layout], notices: Notices) -> list[Example]:
+    def inherit(self, source: "SpanMethod") -> None:
+        """Take over how spans are represented, and the classifiers of "none" and of shared labels."""
+        if source.settings.hidden_size != self.settings.hidden_size:
+            return
+        ours, theirs = self.heads.state_dict(), source.heads.state_dict()
+        old = {label: number for number, label in enumerate(["", *source.inventory.labels])}
+        for name, weights in ours.items():
+            if not name.startswith("classify"):
+                weights.copy_(theirs[name])
+                continue
+            for number, label in enumerate(["", *self.inventory.labels]):
+                if label in old:
+                    weights[number] = theirs[name][old[label]]
+
+    def examples(self, layouts: Sequence[Layout], notices: Notices, pretraining: bool) -> list[Example]:
+        """The examples of one corpus."""
+        annotated = labels_in(layouts)
+        unannotated = [False, *(label not in annotated for label in self.inventory.labels)]
         classes = {label: number for number, label in enumerate(self.inventory.labels, start=1)}
         examples = []
         for layout in layouts:
@@ -72,19 +91,15 @@ class SpanMethod(nn.Module):
                         notices.add(
                             "too-wide", "Entities not learnt: wider than max_width or the window", where
                         )
-                examples.append(Example(window, gold))
+                examples.append(Example(window, gold, unannotated))
         return examples
 
     def forward(self, examples: Sequence[Example]) -> Tensor:
         logits, spans = self._score([example.window for example in examples])
-        targets = [
-            example.gold.get(Span(*span), 0)
-            for example, own in zip(examples, spans, strict=True)
-            for span in own.tolist()
-        ]
-        loss = nn.functional.cross_entropy(
-            logits, torch.tensor(targets, device=logits.device), reduction="sum"
-        )
+        loss = logits.new_zeros(())
+        for example, own, scores in zip(examples, spans, logits.split(list(map(len, spans))), strict=True):
+            targets = [example.gold.get(Span(*span), 0) for span in own.tolist()]
+            loss = loss + summed_cross_entropy(scores, targets, example.unannotated)
         return loss / sum(len(range(*example.window.core)) for example in examples)
 
     @torch.inference_mode()

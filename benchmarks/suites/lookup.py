@@ -1,0 +1,90 @@
+"""The tagger with and without lookup, after pre-training on CoNLL-2003."""
+
+import random
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+import spanlore
+from benchmarks.bootstrap import document_counts, paired_gain
+from benchmarks.inputs import DOMAINS, SMALL_ENCODER, as_sentences, headline, saved
+
+BERT, DISTILBERT = "bert-base-cased", "distilbert-base-cased"
+EPOCHS, DEV_SAMPLE, SLICE_ARTICLES = 12, 80, 200
+REALM = {"passages": 1, "entity_queries": False, "labelled_knowledge": False, "keep_sure": False}
+
+
+def pretrained(run, encoder, companions):
+    options = ("--method", "tagger", "--encoder", encoder, "--epochs", 1, *run.config(companions=companions))
+    return run.train(
+        run.data / "conll2003/train.conll", *options, verb="pretrain", shared=f"{encoder}-{companions}"
+    )
+
+
+def knowledge_base(run, corpus):
+    kb = run.work_root / f"{corpus.name.split('.')[0]}.kb"
+    run.spanlore("kb", "add", kb, corpus)
+    return kb
+
+
+def splits(run, name):
+    """Training options and the test file. Finance has no dev file, and its test is three long documents."""
+    if name == "finance":
+        test = saved(as_sentences(spanlore.read(run.data / "finance/test.conll")), run.work / "test.jsonl")
+        return (run.data / "finance/train.conll", "--epochs", 3), test
+    folder = run.data / "crossner" / name
+    dev = saved(
+        random.Random(0).sample(spanlore.read(folder / "dev.conll"), DEV_SAMPLE), run.work / "dev.jsonl"
+    )
+    return (folder / "train.conll", "--dev", dev, "--epochs", EPOCHS), folder / "test.conll"
+
+
+def corpus_of(run, name):
+    return (
+        run.data
+        / "corpora"
+        / ("reuters-1987.jsonl.xz" if name == "finance" else f"wikipedia-{name}.jsonl.xz")
+    )
+
+
+def tagger(run, name, encoder, lookup=None, kb=None):
+    """`lookup` holds the settings of the second pass; without it the tagger is plain."""
+    options, test = splits(run, name)
+    options += ("--from", pretrained(run, encoder, 0 if lookup is None else 2))
+    if lookup is not None:
+        kb = kb or knowledge_base(run, corpus_of(run, name))
+        options += ("--kb", kb, *run.config(key_encoder=SMALL_ENCODER, dev_checks=3, **lookup))
+    model, predicted = run.train(*options), run.work / "predicted.jsonl"
+    run.spanlore("extract", model, test, "-o", predicted, "--overwrite")
+    counts = " ".join(",".join(map(str, row)) for row in document_counts(test, predicted))
+    return headline(run.scores("score", test, predicted)) | {"counts by document": counts}
+
+
+def on_a_slice(run, search):
+    articles = islice(spanlore.stream(corpus_of(run, "ai")), SLICE_ARTICLES)
+    kb = knowledge_base(run, saved(articles, run.work / f"slice-{search}.jsonl"))
+    if search == "dense":
+        run.spanlore("kb", "index", kb, "--encoder", SMALL_ENCODER)
+    return tagger(run, "ai", DISTILBERT, {"search": search}, kb)
+
+
+def gain(run, names):
+    def counts(job):
+        rows = replace(run, name=job, commands=[]).result(JOBS[job])["counts by document"].split()
+        return np.array([row.split(",") for row in rows], dtype=int)
+
+    return paired_gain([(counts(f"lookup/{name}/plain"), counts(f"lookup/{name}/m10")) for name in names])
+
+
+JOBS = {}
+for data_set in (*DOMAINS, "finance"):
+    start = partial(tagger, name=data_set, encoder=DISTILBERT if data_set == "finance" else BERT)
+    JOBS |= {f"lookup/{data_set}/plain": start, f"lookup/{data_set}/m10": partial(start, lookup={})}
+JOBS["lookup/gain/crossner"] = partial(gain, names=DOMAINS)
+JOBS["lookup/gain/finance"] = partial(gain, names=["finance"])
+VARIANTS = {"plain": None, "realm": REALM, **{f"m{count}": {"passages": count} for count in (1, 4, 10)}}
+for variant, settings in VARIANTS.items():
+    JOBS[f"lookup/ai-distilbert/{variant}"] = partial(tagger, name="ai", encoder=DISTILBERT, lookup=settings)
+JOBS |= {f"lookup/ai-slice/{search}": partial(on_a_slice, search=search) for search in ("staged", "dense")}

@@ -1,0 +1,53 @@
+"""Documents cut into passages of at most 64 tokens, of which neighbours share 16."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from spanlore.document import Document, Entity, Span
+from spanlore.knowledge.terms import BY_CHARACTER, PUNCTUATION
+from spanlore.text.layout import Layout
+from spanlore.text.words import without_surrogates
+
+_MARKS = "".join(mark for mark in map(chr, range(0x0E00, 0x309B)) if unicodedata.category(mark)[0] == "M")
+# A token is a word, a punctuation mark or an unspaced character. Counting them inside one pattern is
+# about ten times as fast as listing them.
+_SIXTEEN_TOKENS = re.compile(rf"(?:(?:[^\s{PUNCTUATION}{BY_CHARACTER}]{{1,60}}+|\S[{_MARKS}]*+)\s*+){{1,16}}")
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """`entities` is `None` for raw knowledge. `source` is the file, with `#id` if it has several documents."""
+
+    source: str
+    text: str
+    entities: tuple[Entity, ...] | None = None
+    id: int = field(default=0, compare=False, repr=False)
+
+
+def passages_of(document: Document, source: str) -> Iterator[Passage]:
+    text = without_surrogates(document.text)
+    if document.entities is None:
+        yield from (Passage(source, text[start:end]) for start, end in _ranges(text, Span(0, len(text))))
+        return
+    # Labelled text is cut by sentence, so that training can keep a sentence's own labels from it.
+    layout = Layout.of(document)
+    entities = sorted(document.entities, key=lambda entity: entity.span)
+    for sentence in layout.sentence_ranges():
+        for start, end in _ranges(text, layout.characters(sentence)):
+            first, last = (bisect_left(entities, at, key=lambda entity: entity.start) for at in (start, end))
+            inside = (
+                replace(e, start=e.start - start, end=e.end - start)
+                for e in entities[first:last]
+                if e.end <= end
+            )
+            yield Passage(source, text[start:end], tuple(inside))
+
+
+def _ranges(text: str, within: Span) -> Iterator[Span]:
+    steps = [match.span() for match in _SIXTEEN_TOKENS.finditer(text, *within)]
+    for first in range(0, max(len(steps) - 1, min(len(steps), 1)), 3):
+        start, end = steps[first][0], steps[min(first + 3, len(steps) - 1)][1]
+        yield Span(start, start + len(text[start:end].rstrip()))

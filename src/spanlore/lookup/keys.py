@@ -1,0 +1,101 @@
+"""The paper's keys: means over a text, and over its n-grams, of a frozen encoder's input and output."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from spanlore.document import Document, Span
+from spanlore.lookup.cache import KeyCache
+from spanlore.lookup.ngrams import name_like_ngrams
+from spanlore.nn.encoder import Encoder
+from spanlore.nn.hardware import best_device
+from spanlore.text.layout import Layout
+from spanlore.text.pieces import PieceTokenizer
+from spanlore.text.windows import Windower
+from spanlore.training.batches import within_budget
+
+Vectors = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Embedded:
+    """A text's words, with running sums from which the mean over any range of them follows."""
+
+    layout: Layout
+    sums: Vectors  # [words + 1, width]
+    counts: NDArray[np.int64]  # [words + 1] pieces
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [self.layout.document.text[start:end] for start, end in self.layout.words]
+
+    def means(self, ranges: Sequence[Span]) -> Vectors:
+        starts, ends = np.array(ranges, dtype=np.int64).reshape(-1, 2).T
+        pieces = np.maximum(1, self.counts[ends] - self.counts[starts]).astype(np.float32)
+        means: Vectors = (self.sums[ends] - self.sums[starts]) / pieces[:, None]
+        return means
+
+
+class KeyEncoder:
+    def __init__(self, encoder: Encoder) -> None:
+        self.encoder = encoder.requires_grad_(False).eval().to(best_device())
+        self.width = encoder.model.get_input_embeddings().embedding_dim + encoder.width
+        self._windows = Windower(
+            PieceTokenizer(encoder.tokenizer.backend_tokenizer), min(256, encoder.positions), 16, 1
+        )
+        self._cache = KeyCache()
+
+    @classmethod
+    def named(cls, name: str) -> "KeyEncoder":
+        return cls(Encoder(name))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return self.encoder.fingerprint()
+
+    @torch.no_grad()
+    def embed(self, texts: Sequence[str]) -> list[Embedded]:
+        layouts = [Layout.of(Document(text)) for text in texts]
+        sums = {id(layout): np.zeros((len(layout.words) + 1, self.width), np.float32) for layout in layouts}
+        counts = {id(layout): np.zeros(len(layout.words) + 1, np.int64) for layout in layouts}
+        for windows in within_budget([window for layout in layouts for window in self._windows(layout)]):
+            ids, mask = self.encoder.pad([window.ids for window in windows])
+            # Training asks for keys under autocast, but a key must not depend on who asked first.
+            with torch.autocast(ids.device.type, enabled=False):
+                both = torch.cat(
+                    [self.encoder.model.get_input_embeddings()(ids), self.encoder(ids, mask)], -1
+                )
+            for window, pieces in zip(windows, both.cpu().numpy(), strict=True):
+                edges, words = window.core_edges, slice(window.core.start + 1, window.core.end + 1)
+                sums[id(window.layout)][words] = np.add.reduceat(pieces[: edges[-1]], edges[:-1])
+                counts[id(window.layout)][words] = np.diff(edges)
+        return [
+            Embedded(layout, sums[id(layout)].cumsum(0), counts[id(layout)].cumsum()) for layout in layouts
+        ]
+
+    def compute_keys(self, texts: Sequence[str]) -> list[NDArray[np.float16]]:
+        """For each text [1 + n-grams, width]: its sentence key, then its n-gram keys."""
+        return [
+            text.means([Span(0, len(text.words)), *name_like_ngrams(text.words)]).astype(np.float16)
+            for text in self.embed(texts)
+        ]
+
+    def keys(self, texts: Sequence[str]) -> list[Vectors]:
+        """`compute_keys`, through the cache."""
+        names = {text: hashlib.sha256(f"{self.fingerprint}{text}".encode()).digest() for text in texts}
+        stored = {text: value for text, name in names.items() if (value := self._cache.get(name))}
+        if missing := [text for text in names if text not in stored]:
+            computed = dict(
+                zip(missing, (keys.tobytes() for keys in self.compute_keys(missing)), strict=True)
+            )
+            self._cache.put({names[text]: value for text, value in computed.items()})
+            stored |= computed
+        return [
+            np.frombuffer(stored[text], np.float16).reshape(-1, self.width).astype(np.float32)
+            for text in texts
+        ]

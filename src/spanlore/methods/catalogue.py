@@ -1,0 +1,45 @@
+"""The methods by name, for the code that wires them."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+
+from spanlore.errors import SpanloreError
+from spanlore.methods.span import settings as span
+from spanlore.methods.span.method import SpanMethod
+from spanlore.methods.tagger import settings as tagger
+from spanlore.methods.tagger.method import TaggerMethod
+from spanlore.training.settings import TrainingSettings
+
+Method = SpanMethod | TaggerMethod
+
+
+class Kind(NamedTuple):
+    build: Any  # the method's class
+    settings: type[TrainingSettings]
+    inventory: type[BaseModel]
+    presets: Mapping[str, Mapping[str, Any]]
+
+
+KINDS = {
+    "span": Kind(SpanMethod, span.SpanSettings, span.SpanInventory, {}),
+    "tagger": Kind(TaggerMethod, tagger.TaggerSettings, tagger.TaggerInventory, tagger.PRESETS),
+}
+
+
+def name_of(method: Method) -> str:
+    return next(name for name, kind in KINDS.items() if isinstance(method, kind.build))
+
+
+def choose(method: str | None, preset: str | None, default: str) -> tuple[Kind, Mapping[str, Any]]:
+    """A method and its preset's settings. A preset alone names its method."""
+    owners = {preset: name for name, kind in KINDS.items() for preset in kind.presets}
+    if preset is not None and preset not in owners:
+        raise SpanloreError(f"unknown preset {preset!r}. Choose from: {', '.join(owners)}.")
+    name = method or owners.get(preset or "", default)
+    if name not in KINDS:
+        raise SpanloreError(f"unknown method {name!r}. Choose from: {', '.join(KINDS)}.")
+    if preset is not None and owners[preset] != name:
+        raise SpanloreError(f"the preset {preset} is for the {owners[preset]} method. Leave --method out.")
+    return KINDS[name], KINDS[name].presets[preset] if preset else {}

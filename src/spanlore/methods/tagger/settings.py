@@ -1,0 +1,43 @@
+"""What the user may choose for the tagger, and the recipes of its paper."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from spanlore.lookup.settings import LookupSettings
+from spanlore.training.settings import TrainingSettings
+
+
+class TaggerSettings(LookupSettings, TrainingSettings):
+    window: int = Field(128, ge=16)
+    context: int = Field(16, ge=0)
+    keep_sure: bool = True
+    first_pass_weight: float = Field(0.1, ge=0)
+    companions: int = Field(2, ge=0, le=100)
+    hidden_labels: float = Field(0.95, ge=0, le=1)
+
+
+class TaggerInventory(BaseModel):
+    labels: list[str]
+
+
+_PAPER = {
+    "encoder": "bert-base-cased",
+    "window": 64,
+    "batch_size": 16,
+    "epochs": 300,
+    "dev_checks": 300,
+    "patience": 8,
+    "learning_rate": 5e-5,
+    "head_learning_rate": 5e-5,
+    "weight_decay": 0.0,
+    "frozen_layers": 0,
+    "train_word_embeddings": True,
+    "search": "dense",
+    "pretraining": {"epochs": 1, "batch_size": 1024},
+}
+PRESETS: dict[str, dict[str, Any]] = {
+    "self-adaptive": _PAPER,
+    "realm-ner": _PAPER
+    | {"passages": 1, "entity_queries": False, "labelled_knowledge": False, "keep_sure": False},
+}
