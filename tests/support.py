@@ -1,13 +1,14 @@
 """Tiny encoders made on the spot, and short ways to write documents."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 import transformers
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
 
-from spanlore import Document, Entity
+from spanlore import Document, Entity, Relation
 
 WORKSHOP = Path(__file__).parents[1] / "examples" / "workshop"
 FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta", "modernbert")
@@ -31,6 +32,20 @@ def marked(source, **fields):
         else:
             text += match[0]
     return Document(text, entities=sorted(entities, key=lambda e: (e.start, -e.end)), **fields)
+
+
+def linked(source, relations=(), clusters=(), **fields):
+    """`marked`, with relations (head, label, tail) and clusters whose spans are the first places of phrases."""
+    document = marked(source, **fields)
+
+    def at(phrase):
+        return re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", document.text).span()
+
+    return replace(
+        document,
+        relations=[Relation(at(head), at(tail), label) for head, label, tail in relations],
+        clusters=[list(map(at, cluster)) for cluster in clusters],
+    )
 
 
 def named(document):

@@ -1,6 +1,7 @@
 """Faults that users reported in other extractors. The contract suite holds those that need any method."""
 
 import json
+from dataclasses import replace
 
 import pytest
 import torch
@@ -8,21 +9,20 @@ from support import marked, named
 
 import spanlore
 from spanlore import Document, Span
-from spanlore.methods.span.candidates import candidates
 
 
 def knowing(train, answers, **options):
     """A model whose scorer knows the answers, so that only segmenting, windows and decoding are tried."""
     model = train([marked(f"[a|{label}]") for label in answers.values()], epochs=1, **options)
-    method = model._method
+    heads, forward = model._method.heads, model._method.heads.forward
 
-    def score(windows):
-        spans = [candidates(window, method.inventory.max_width) for window in windows]
-        texts = [w.layout.text_of(Span(*span)) for w, own in zip(windows, spans, strict=True) for span in own]
+    def knowing_forward(segment, words, spans, before):
+        texts = [segment.layout.text_of(Span(*span)) for span in spans]
         classes = [model.labels.index(answers[text]) + 1 if text in answers else 0 for text in texts]
-        return 20.0 * torch.nn.functional.one_hot(torch.tensor(classes), len(model.labels) + 1), spans
+        logits = 20.0 * torch.nn.functional.one_hot(torch.tensor(classes), len(model.labels) + 1)
+        return replace(forward(segment, words, spans, before), vectors=logits)
 
-    method._score = score
+    heads.forward, heads.spans.classify = knowing_forward, torch.nn.Identity()
     return model
 
 
@@ -106,3 +106,9 @@ def test_label_hyphen_space(file):
     content = "May\tB-due-date\n3\tI-due-date\nJune\tB-start-date\nwelder\tB-Job Title\n"
     (document,) = spanlore.read(file("a.conll", content))
     assert named(document) == [("May 3", "due-date"), ("June", "start-date"), ("welder", "Job Title")]
+
+
+def test_coref_long_doc(train):
+    text = "Dana Pruitt opened the shop. " + "Rain fell on the roof. " * 1200 + "Dana Pruitt locked up."
+    model = train([Document(text, clusters=[[(0, 11), (27629, 27640)]])], epochs=1, coreference_reach=30)
+    assert [(notice.kind, notice.count) for notice in model.notices] == [("link-reach", 1)]

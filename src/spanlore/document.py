@@ -80,6 +80,12 @@ class Document:
         """How a message points at this document."""
         return self.origin or f"document {self.text[:30] if self.id is None else self.id!r}"
 
+    def spans(self) -> Iterator[Span]:
+        """Every annotated span: of entities, of relations' arguments and of mentions."""
+        yield from (entity.span for entity in self.entities or ())
+        yield from (span for relation in self.relations or () for span in (relation.head, relation.tail))
+        yield from (mention for cluster in self.clusters or () for mention in cluster)
+
     def unannotated(self) -> "Document":
         return replace(self, entities=None, relations=None, clusters=None)
 

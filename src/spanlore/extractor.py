@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import tee
 from pathlib import Path
 from typing import Literal
@@ -13,7 +13,7 @@ from safetensors.torch import load_file, save_file
 from spanlore import formats
 from spanlore.document import Document
 from spanlore.errors import Notices, SpanloreError
-from spanlore.evaluation import scores_of
+from spanlore.evaluation import reported
 from spanlore.knowledge_base import KnowledgeBase
 from spanlore.lookup.keys import KeyEncoder
 from spanlore.lookup.retriever import Retriever
@@ -23,7 +23,7 @@ from spanlore.nn.encoder import Encoder
 from spanlore.nn.hardware import best_device
 from spanlore.output import PathLike
 from spanlore.runtime import folder
-from spanlore.scoring import Pair, Scores
+from spanlore.scoring import Pair, Scores, score_pairs
 from spanlore.text.layout import Layout
 
 _CHARACTERS_AT_ONCE = 30_000
@@ -87,10 +87,10 @@ class Extractor:
         """Scores against labelled documents. `report` names an HTML page of the scores and each error."""
         notices = Notices()
         pairs = self._pairs(formats.documents_of(documents, notices), notices)
-        seen = {"training": self._provenance.names, "pretraining": set(self._provenance.pretraining_names)}
-        return scores_of(
-            pairs, notices, report, overwrite, {stage: names for stage, names in seen.items() if names}
-        )
+        stages = {"training": self._provenance.names, "pretraining": set(self._provenance.pretraining_names)}
+        seen = {stage: names for stage, names in stages.items() if names}
+        scorer = partial(score_pairs, notices=notices, seen=seen, symmetric=self._method.symmetric)
+        return reported(pairs, scorer, report, overwrite)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write a folder that works offline and after a move. It includes the training examples."""

@@ -1,6 +1,7 @@
 """From labelled documents to an extractor."""
 
 import hashlib
+import os
 import shutil
 from collections.abc import Sequence
 from itertools import chain
@@ -81,20 +82,15 @@ def _learn(
     if not sources:
         raise SpanloreError("nothing to train on. Give at least one corpus.")
     notices, kb = Notices(), opened(kb)
-    corpora = [_labelled(source, "train on", notices) for source in sources]
+    base = load(start_from, kb=False) if isinstance(start_from, str | os.PathLike) else start_from
+    kind, recipe = choose(method, preset, name_of(base._method) if base else "span", pretraining)
+    settings = checked_settings(kind.settings, recipe, config, overrides)
+    corpora = [_labelled(source, kind.build.layers, notices) for source in sources]
     layouts = list(chain(*corpora))
     documents = [layout.document for layout in layouts]
-    dev_documents = (
-        [] if dev is None else [layout.document for layout in _labelled(dev, "choose by", notices)]
-    )
+    dev_layouts = [] if dev is None else _labelled(dev, kind.build.layers, notices)
+    dev_documents = [layout.document for layout in dev_layouts]
 
-    base = (
-        start_from if start_from is None or isinstance(start_from, Extractor) else load(start_from, kb=False)
-    )
-    kind, recipe = choose(method, preset, default=name_of(base._method) if base else "span")
-    recipe = {**recipe, **recipe.get("pretraining", {})} if pretraining else dict(recipe)
-    recipe.pop("pretraining", None)
-    settings = checked_settings(kind.settings, recipe, config, overrides)
     encoder, name = _starting_encoder(base, settings.encoder, layouts, notices)
     settings = settings.model_copy(update={"encoder": name})
     keys = _key_encoder(base, settings, encoder) if kb and isinstance(settings, LookupSettings) else None
@@ -111,35 +107,40 @@ def _learn(
     examples = [example for corpus in corpora for example in learner.examples(corpus, notices, pretraining)]
 
     def dev_score() -> float:
-        scores = score_pairs(zip(dev_documents, model.extract_many(dev_documents), strict=True), Notices())
+        pairs = zip(dev_documents, model.extract_many(dev_documents), strict=True)
+        scores = score_pairs(pairs, Notices(), symmetric=learner.symmetric)
         return float(mean(layer["f1"] for layer in scores.values()))
 
     checkpoint = None if output is None else _checkpoint(Path(output), run, documents, dev_documents)
     trainer = Trainer(learner, encoder, settings, checkpoint)
     for notice in notices:
         Progress("", show=progress and trainer.is_main_process).say(str(notice))
-    trainer.fit(examples, dev_score if dev_documents else None, progress)
+    trainer.fit(examples, learner.effort, dev_score if dev_documents else None, progress)
     if output is not None and checkpoint is not None and trainer.is_main_process:
         model.save(output, overwrite=overwrite)
         shutil.rmtree(checkpoint.parent, ignore_errors=True)
     return model
 
 
-def _labelled(source: formats.Source, purpose: str, notices: Notices) -> list[Layout]:
+def _labelled(source: formats.Source, layers: Sequence[str], notices: Notices) -> list[Layout]:
+    """The documents that annotate one of a method's `layers`."""
     layouts, where = [], ""
     for document in formats.documents_of(source, notices):
         where = where or document.origin
         layout = Layout.of(document)
         if not layout.words:
             notices.add("blank", "Blank documents skipped", document.place)
-        elif document.entities is None:
+        elif all(getattr(document, layer) is None for layer in layers):
             notices.add("unannotated", "Documents skipped because they are not annotated", document.place)
         else:
             layouts.append(layout)
-    if not any(layout.document.entities for layout in layouts):
+        if any(getattr(document, layer) for layer in {"relations", "clusters"}.difference(layers)):
+            notices.add(
+                "other-layers", "Documents whose relations or clusters this method ignores", document.place
+            )
+    if not any(getattr(layout.document, layer) for layout in layouts for layer in layers):
         raise SpanloreError(
-            f'found no labelled entities to {purpose}. Give JSONL with "entities", or tagged CoNLL columns.',
-            where,
+            'found no labelled entities. Give JSONL with "entities", or tagged CoNLL columns.', where
         )
     return layouts
 

@@ -23,7 +23,7 @@ def test_the_main_job(cli, file):
     options = ["--dev", "gold.conll", "--encoder", "encoder", "--config", "quick.toml", "--seed", 1]
     trained = cli("train", "gold.conll", "-o", "new", *options)
     assert (trained.code, trained.out) == (0, "")
-    assert all(part in trained.err for part in ("left", "Dev F1", "labels LOC, PER"))
+    assert all(part in trained.err for part in ("left", "Dev F1", "labels: LOC, PER"))
     evaluated = cli("evaluate", "new", "gold.conll", "--json", "-o", "errors.html")
     assert json.loads(evaluated.out)["entities"]["f1"] == 1
     assert "a sentence of the training examples" in evaluated.err

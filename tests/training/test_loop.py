@@ -76,12 +76,12 @@ def test_other_data_does_not_resume_a_checkpoint(train, tmp_path, steps):
 def test_the_best_weights_by_dev_are_kept_and_patience_stops(train, monkeypatch):
     scores, snapshots, fit = iter([0.2, 0.9, 0.5, 0.4, 1.0]), [], Trainer.fit
 
-    def scripted(self, examples, _, show):
+    def scripted(self, examples, effort, _, show):
         def dev_score():
             snapshots.append(weights(self))
             return next(scores)
 
-        return fit(self, examples, dev_score, show)
+        return fit(self, examples, effort, dev_score, show)
 
     monkeypatch.setattr(Trainer, "fit", scripted)
     assert torch.equal(weights(train(epochs=5, patience=2)), snapshots[1])
@@ -125,7 +125,7 @@ def test_divergence_is_an_error_not_a_model(train):
 
 
 def test_data_without_entities_is_refused(train):
-    with pytest.raises(SpanloreError, match="no labelled entities to train on"):
+    with pytest.raises(SpanloreError, match="no labelled entities"):
         train([marked("Nothing.")])
 
 

@@ -1,15 +1,15 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 import spanlore
-from spanlore.cli.shared import Format, Overwrite, tell_notices
+from spanlore.cli.shared import Format, Output, Overwrite, tell_notices
 
 
 def convert(
     source: Annotated[Path, Argument(metavar="INPUT", help="A file or a folder.")],
-    output: Annotated[Path, Option("--output", "-o", help="A .jsonl, .conll or .html file.")],
+    output: Annotated[Path, Output],
     format: Format = None,
     overwrite: Overwrite = False,
 ) -> None:

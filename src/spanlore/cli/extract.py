@@ -9,7 +9,17 @@ from typer import Argument, Option
 
 import spanlore
 from spanlore import Document, Notices, SpanloreError
-from spanlore.cli.shared import Format, Kb, Model, NoKb, Overwrite, load_model, print_record, tell_notices
+from spanlore.cli.shared import (
+    Format,
+    Kb,
+    Model,
+    NoKb,
+    Output,
+    Overwrite,
+    load_model,
+    print_record,
+    tell_notices,
+)
 from spanlore.formats import check_output, files_in
 from spanlore.formats.jsonl import to_record
 from spanlore.progress import Progress
@@ -19,7 +29,7 @@ from spanlore.report.terminal import highlighted
 def extract(
     model: Model,
     inputs: Annotated[list[Path] | None, Argument(metavar="INPUT...", help="Files or folders.")] = None,
-    output: Annotated[Path | None, Option("--output", "-o", help="A .jsonl, .conll or .html file.")] = None,
+    output: Annotated[Path | None, Output] = None,
     text: Annotated[list[str] | None, Option(help="A text to read; may be repeated.")] = None,
     kb: Kb = None,
     no_kb: NoKb = False,

@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 import spanlore
 from spanlore.cli.shared import AsJson, Format, Gold, Overwrite, Report, print_scores
@@ -10,6 +10,7 @@ from spanlore.cli.shared import AsJson, Format, Gold, Overwrite, Report, print_s
 def score(
     gold: Gold,
     predicted: Annotated[Path, Argument(metavar="PREDICTED", help="The same documents, as predicted.")],
+    symmetric: Annotated[list[str] | None, Option(help="A relation label without direction.")] = None,
     as_json: AsJson = False,
     output: Report = None,
     format: Format = None,
@@ -18,4 +19,5 @@ def score(
     """Score a file of predictions against a file of gold."""
     notices = spanlore.Notices()
     expected, found = (spanlore.stream(path, format, notices=notices) for path in (gold, predicted))
-    print_scores(spanlore.score(expected, found, report=output, overwrite=overwrite), notices, as_json)
+    scores = spanlore.score(expected, found, symmetric=symmetric or (), report=output, overwrite=overwrite)
+    print_scores(scores, notices, as_json)

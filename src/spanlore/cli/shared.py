@@ -9,6 +9,7 @@ from rich.console import Console
 
 import spanlore
 from spanlore.errors import Notices, SpanloreError
+from spanlore.formats import WRITERS
 from spanlore.formats.records import json_line
 from spanlore.report.terminal import printable, score_tables
 
@@ -19,9 +20,10 @@ Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A folder that `tra
 Gold = Annotated[Path, typer.Argument(metavar="GOLD", help="Labelled documents.")]
 Format = Annotated[
     str | None,
-    typer.Option("--format", help="The input's format, if it is not recognised: jsonl, conll, text."),
+    typer.Option("--format", help="The input's format, if it is not recognised."),
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
+Output = typer.Option("--output", "-o", help=f"A file whose name ends in {', '.join(WRITERS)}.")
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, with scores from 0 to 1.")]
 Report = Annotated[
     Path | None, typer.Option("--output", "-o", help="Also write an .html page of the errors.")

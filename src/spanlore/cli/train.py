@@ -15,9 +15,12 @@ def train(
     dev: Annotated[Path | None, Option(help="Labelled documents by which to keep the best weights.")] = None,
     kb: Annotated[Path | None, Option(help="A knowledge base to look names up in.")] = None,
     method: Annotated[str | None, Option(help="span (the default) or tagger.")] = None,
-    preset: Annotated[str | None, Option(help="A paper's recipe: self-adaptive or realm-ner.")] = None,
+    preset: Annotated[
+        str | None, Option(help="A paper's recipe: span-sampling, self-adaptive or realm-ner.")
+    ] = None,
     encoder: Annotated[str | None, Option(help="A Hugging Face name or a folder [roberta-base].")] = None,
     start_from: Annotated[Path | None, Option("--from", help="A model to start from.")] = None,
+    sampler: Annotated[str | None, Option(help="For span: none, under, over, hard or hard+over.")] = None,
     epochs: Annotated[int | None, Option(help="By default, follows from the amount of data.")] = None,
     seed: Annotated[int | None, Option(help="By default 0.")] = None,
     config: Annotated[Path | None, Option(help="A TOML file of further settings.")] = None,
@@ -41,10 +44,11 @@ def train(
             overwrite=overwrite,
             config=config,
             encoder=encoder,
+            sampler=sampler,
             epochs=epochs,
             seed=seed,
         )
     except KeyboardInterrupt:
         tell("Stopped. Run the same command to resume.")
         raise
-    tell(f"Saved {output}, with the labels {', '.join(model.labels)}.")
+    tell(f"Saved {output}. Entity labels: {', '.join(model.labels) or 'none'}.")

@@ -9,10 +9,10 @@ from xopen import xopen
 
 from spanlore.document import Document
 from spanlore.errors import Notices, SpanloreError
-from spanlore.formats import conll, jsonl, plain
+from spanlore.formats import conll, conll2012, dygie, graph, jsonl, plain, spert
 from spanlore.formats.recognise import SUFFIXES, recognise
 from spanlore.formats.repair import repaired
-from spanlore.formats.source import suffix_of
+from spanlore.formats.source import COMPRESSED, suffix_of
 from spanlore.output import PathLike, check_free, replacing
 from spanlore.report import page
 
@@ -20,8 +20,24 @@ Reader = Callable[[Path, Notices], Iterator[Document]]
 Writer = Callable[[Iterable[Document], TextIO, Notices], None]
 Source = PathLike | Iterable[Document | Mapping[str, Any]]
 
-READERS: dict[str, Reader] = {"jsonl": jsonl.read, "conll": conll.read, "text": plain.read}
-WRITERS: dict[str, Writer] = {".jsonl": jsonl.write, ".conll": conll.write, ".html": page.write}
+READERS: dict[str, Reader] = {
+    "jsonl": jsonl.read,
+    "conll": conll.read,
+    "text": plain.read,
+    "dygie": dygie.read,
+    "spert": spert.read,
+    "conll2012": conll2012.read,
+}
+WRITERS: dict[str, Writer] = {
+    ".jsonl": jsonl.write,
+    ".conll": conll.write,
+    ".html": page.write,
+    ".dygie.jsonl": dygie.write,
+    ".spert.json": spert.write,
+    ".conll2012": conll2012.write,
+    ".graphml": graph.write_graphml,
+    ".csv": graph.write_triples,
+}
 
 
 class Corpus(list[Document]):
@@ -65,19 +81,23 @@ def file_documents(file: Path, format: str | None, notices: Notices) -> Iterator
 def write(documents: Iterable[Document], path: PathLike, *, overwrite: bool = False) -> Notices:
     """Write in the format that the suffix names. Returns notices of what that format could not hold."""
     target = Path(path)
-    check_output(target, overwrite)
+    writer = _writer_for(target)
     notices = Notices()
     with text_output(target, overwrite) as out:
-        WRITERS[suffix_of(target)](documents, out, notices)
+        writer(documents, out, notices)
     return notices
 
 
 def check_output(target: Path, overwrite: bool) -> None:
-    if suffix_of(target) not in WRITERS:
-        raise SpanloreError(
-            f"the suffix names no format. End the name in: {', '.join(WRITERS)}.", str(target)
-        )
+    _writer_for(target)
     check_free(target, overwrite)
+
+
+def _writer_for(target: Path) -> Writer:
+    name = (target.stem if target.suffix.lower() in COMPRESSED else target.name).lower()
+    if suffixes := [suffix for suffix in WRITERS if name.endswith(suffix)]:
+        return WRITERS[max(suffixes, key=len)]
+    raise SpanloreError(f"the suffix names no format. End the name in: {', '.join(WRITERS)}.", str(target))
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, islice, pairwise
+from itertools import groupby, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -11,9 +11,8 @@ from spanlore.document import Document, Entity
 from spanlore.errors import Notices, SpanloreError
 from spanlore.formats.columns import DOCUMENT_MARK, TAG_HEADINGS, Columns
 from spanlore.formats.source import numbered_lines
-from spanlore.formats.tokens import Tokens, note_lost_details
+from spanlore.formats.tokens import Tokens, TokenText, note_lost_scores
 from spanlore.text.tags import OUTSIDE, Tag, ranges_from_tags, tags_from_ranges
-from spanlore.text.words import join_tokens
 
 SAMPLE_LINES = 2000
 _MARK_ROW = f"{DOCUMENT_MARK}\tO\n"
@@ -131,19 +130,20 @@ def _malformed(line: str, expected: str, path: Path, number: int) -> SpanloreErr
 
 
 def _document(sentences: list[_Sentence], path: Path) -> Document:
-    text, words, sentence_spans = join_tokens(sentence.tokens for sentence in sentences)
+    text = TokenText([sentence.tokens for sentence in sentences], f"{path}, line {sentences[0].line}")
     entities, first = [], 0
     for sentence in sentences:
         for (start, end), label in ranges_from_tags(sentence.tags):
-            entities.append(Entity(words[first + start].start, words[first + end - 1].end, label))
+            entities.append(Entity(*text.span(first + start, first + end), label))
         first += len(sentence.tokens)
-    origin = f"{path}, line {sentences[0].line}"
-    return Document(text, entities=entities, words=words, sentences=sentence_spans, origin=origin)
+    return text.document(entities=entities)
 
 
 def _rows(document: Document, notices: Notices) -> list[str]:
     """The text of each sentence."""
-    note_lost_details(document, notices)
+    note_lost_scores(document, notices)
+    if document.id is not None or document.extra:
+        notices.add("keys-lost", "Documents written without their id or other keys", document.place)
     if document.relations or document.clusters:
         notices.add("layers-lost", "Documents written without their relations and clusters", document.place)
     entities = document.entities or ()
@@ -162,4 +162,4 @@ def _rows(document: Document, notices: Notices) -> list[str]:
         f"{text}\t{prefix}-{label}\n" if label else f"{text}\tO\n"
         for text, (prefix, label) in zip(tokens.texts, tags, strict=True)
     ]
-    return ["".join(rows[start:end]) + "\n" for start, end in pairwise(tokens.sentences)]
+    return ["".join(rows[start:end]) + "\n" for start, end in tokens.sentence_ranges]

@@ -4,13 +4,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, TextIO
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from spanlore.document import Document, Entity, Evidence, Relation, Span
 from spanlore.errors import Notices, SpanloreError
-from spanlore.formats.records import json_line, json_records, validated
-
-Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+from spanlore.formats.records import Label, json_line, json_records, present, validated
 
 
 class _Record(BaseModel):
@@ -98,7 +96,7 @@ def from_record(record: Any, where: str, notices: Notices) -> Document:
 
 
 def to_record(document: Document) -> dict[str, Any]:
-    record = _present(
+    record = present(
         id=document.id,
         text=document.text,
         entities=document.entities and [_entity_record(entity) for entity in document.entities],
@@ -131,7 +129,7 @@ def _check_text(span: _Span, document: Document) -> None:
 
 def _entity_record(entity: Entity) -> dict[str, Any]:
     evidence = [{"source": passage.source, "text": passage.text} for passage in entity.evidence]
-    return _present(
+    return present(
         **entity.span._asdict(),
         label=entity.label,
         text=entity.text,
@@ -142,8 +140,4 @@ def _entity_record(entity: Entity) -> dict[str, Any]:
 
 def _relation_record(relation: Relation) -> dict[str, Any]:
     head, tail = relation.head._asdict(), relation.tail._asdict()
-    return _present(head=head, tail=tail, label=relation.label, score=relation.score)
-
-
-def _present(**values: Any) -> dict[str, Any]:
-    return {key: value for key, value in values.items() if value is not None}
+    return present(head=head, tail=tail, label=relation.label, score=relation.score)

@@ -3,13 +3,15 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, StringConstraints, ValidationError
 
 from spanlore.errors import SpanloreError
 from spanlore.formats.source import numbered_lines, open_text
 
+Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Token = Annotated[str, StringConstraints(min_length=1)]
 Schema = TypeVar("Schema", bound=BaseModel)
 
 
@@ -43,6 +45,10 @@ def validated(schema: type[Schema], record: Any, where: str) -> Schema:
 def json_line(record: Any) -> str:
     # A lone surrogate is valid in JSON only as an escape.
     return json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
+
+
+def present(**values: Any) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}
 
 
 def _items(path: Path) -> Iterator[tuple[Any, str]]:

@@ -1,16 +1,40 @@
-"""A document as tokens, for the formats that have no character offsets."""
+"""Between documents and tokens, for the formats that have no character offsets."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 from spanlore.document import Document, Span
-from spanlore.errors import Notices
+from spanlore.errors import Notices, SpanloreError
 from spanlore.text.layout import Layout, covering
+from spanlore.text.words import join_tokens
 
 _ONE_LINE = re.compile(r"\S(?:[^\t\n\r]*\S)?")
+
+
+class TokenText:
+    """For a reader: the text that sentences of tokens make."""
+
+    def __init__(self, sentences: Sequence[Sequence[str]], where: str) -> None:
+        self._text, self._words, self._sentences = join_tokens(sentences)
+        self._where = where
+
+    def span(self, first: int, end: int) -> Span:
+        if not 0 <= first < end <= len(self._words):
+            raise SpanloreError(
+                f"an annotation points at tokens {first} to {end - 1}, "
+                f"but there are tokens 0 to {len(self._words) - 1}. Correct its indices.",
+                self._where,
+            )
+        return Span(self._words[first].start, self._words[end - 1].end)
+
+    def document(self, **fields: Any) -> Document:
+        return Document(
+            self._text, words=self._words, sentences=self._sentences, origin=self._where, **fields
+        )
 
 
 @dataclass(frozen=True)
@@ -36,13 +60,15 @@ class Tokens:
         texts = [document.text[start:end] for start, end in spans]
         return cls(spans, texts, sorted({0, len(spans)} | starts - inside))
 
+    @property
+    def sentence_ranges(self) -> list[tuple[int, int]]:
+        return list(pairwise(self.sentences))
+
     def range_of(self, characters: Span) -> Span:
         return covering(self.spans, characters)
 
 
-def note_lost_details(document: Document, notices: Notices) -> None:
-    scored = any(entity.score is not None for entity in document.entities or ())
-    if scored or document.id is not None or document.extra:
-        notices.add(
-            "details-lost", "Documents written without their id, scores or other keys", document.place
-        )
+def note_lost_scores(document: Document, notices: Notices) -> None:
+    scores = [*(e.score for e in document.entities or ()), *(r.score for r in document.relations or ())]
+    if any(score is not None for score in scores):
+        notices.add("scores-lost", "Documents written without their scores and evidence", document.place)

@@ -23,7 +23,7 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "span": Kind(SpanMethod, span.SpanSettings, span.SpanInventory, {}),
+    "span": Kind(SpanMethod, span.SpanSettings, span.SpanInventory, span.PRESETS),
     "tagger": Kind(TaggerMethod, tagger.TaggerSettings, tagger.TaggerInventory, tagger.PRESETS),
 }
 
@@ -32,7 +32,9 @@ def name_of(method: Method) -> str:
     return next(name for name, kind in KINDS.items() if isinstance(method, kind.build))
 
 
-def choose(method: str | None, preset: str | None, default: str) -> tuple[Kind, Mapping[str, Any]]:
+def choose(
+    method: str | None, preset: str | None, default: str, pretraining: bool
+) -> tuple[Kind, Mapping[str, Any]]:
     """A method and its preset's settings. A preset alone names its method."""
     owners = {preset: name for name, kind in KINDS.items() for preset in kind.presets}
     if preset is not None and preset not in owners:
@@ -42,4 +44,6 @@ def choose(method: str | None, preset: str | None, default: str) -> tuple[Kind, 
         raise SpanloreError(f"unknown method {name!r}. Choose from: {', '.join(KINDS)}.")
     if preset is not None and owners[preset] != name:
         raise SpanloreError(f"the preset {preset} is for the {owners[preset]} method. Leave --method out.")
-    return KINDS[name], KINDS[name].presets[preset] if preset else {}
+    recipe = dict(KINDS[name].presets[preset] if preset else {})
+    for_pretraining = recipe.pop("pretraining", {})
+    return KINDS[name], recipe | (for_pretraining if pretraining else {})

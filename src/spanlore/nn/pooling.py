@@ -12,13 +12,9 @@ def word_means(pieces: Tensor, edges: Tensor) -> Tensor:
     return weights.to(pieces.dtype) @ pieces
 
 
-def pick(vectors: Tensor, rows: Tensor, positions: Tensor) -> Tensor:
-    """`vectors[rows, positions]`, with a backward pass that adds in a fixed order on the CPU."""
-    return vectors.flatten(0, 1).index_select(0, rows * vectors.shape[1] + positions)
-
-
-def range_means(vectors: Tensor, rows: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
-    """[rows, length, width] and three of [ranges] -> [ranges, width], at a cost that ignores their length."""
-    # Differences of running sums need float32: bfloat16 would round them away.
-    sums = torch.nn.functional.pad(vectors.float().cumsum(1), (0, 0, 1, 0))
-    return (pick(sums, rows, ends) - pick(sums, rows, starts)) / (ends - starts).clamp(min=1)[:, None]
+def range_means(vectors: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
+    """[length, width] and two of [ranges] -> [ranges, width], at a cost that ignores their length."""
+    # Differences of running sums need float32: bfloat16 would round them away. `index_select` has a
+    # backward pass that adds in a fixed order on the CPU, which plain indexing has not.
+    sums = torch.nn.functional.pad(vectors.float().cumsum(0), (0, 0, 1, 0))
+    return (sums.index_select(0, ends) - sums.index_select(0, starts)) / (ends - starts).clamp(min=1)[:, None]

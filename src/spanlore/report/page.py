@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader
 from spanlore.document import Document
 from spanlore.errors import Notices
 from spanlore.report.marks import hue, marks
+from spanlore.report.rows import score_rows
 from spanlore.scoring import Pair
 from spanlore.scoring.entities import mistakes
 
@@ -23,4 +24,8 @@ def write_evaluation(pairs: Iterable[Pair], scores: Mapping[str, Any], out: Text
 def _render(out: TextIO, title: str, **values: Any) -> None:
     environment = Environment(loader=PackageLoader("spanlore.report", ""), autoescape=True, trim_blocks=True)
     template = environment.get_template("page.html")
-    out.writelines(template.generate(title=title, marks=marks, hue=hue, mistakes=mistakes, **values))
+    out.writelines(
+        template.generate(
+            title=title, marks=marks, hue=hue, mistakes=mistakes, score_rows=score_rows, **values
+        )
+    )

@@ -9,8 +9,9 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from spanlore.document import Document
-from spanlore.report.marks import hue, marks
+from spanlore.document import Document, Span
+from spanlore.report.marks import Marked, hue, marks
+from spanlore.report.rows import score_rows
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -27,19 +28,27 @@ def highlighted(document: Document) -> Text:
         shown.append(printable(f"{document.id}\n"), "dim")
     styles = [""]
     for mark in marks(document):
-        if mark.entity is None:
+        if mark.item is None:
             shown.append(printable(mark.text), styles[-1])
         elif mark.kind == "open":
-            styles.append(_style(mark.entity.label))
+            styles.append(_style(mark.item.entity.label) if mark.item.entity else "underline")
             shown.append("[", styles[-1])
         else:
             style = styles.pop()
-            shown.append(printable(f" {mark.entity.label}") if mark.kind == "close" else "", f"{style} bold")
+            shown.append(printable(_caption(mark.item)) if mark.kind == "close" else "", f"{style} bold")
             shown.append("]", style)
     shown.rstrip()
+
+    def words(span: Span) -> str:
+        return printable(" ".join(document.text[span.start : span.end].split()))
+
+    for relation in document.relations or ():
+        shown.append(f"\n  {words(relation.head)} ")
+        shown.append(printable(f"--{relation.label}-->"), "bold")
+        shown.append(f" {words(relation.tail)}")
     for entity in document.entities or ():
         for passage in entity.evidence[:1]:
-            shown.append(printable(f"\n  {' '.join(entity.text.split())}"), "bold")
+            shown.append(f"\n  {words(entity.span)}", "bold")
             shown.append(
                 printable(f", looked up in {passage.source}: {' '.join(passage.text.split())}"), "dim"
             )
@@ -51,16 +60,16 @@ def score_tables(scores: Mapping[str, Mapping[str, Any]]) -> Iterator[Renderable
         table = Table(layer, box=None, pad_edge=False)
         for heading in ("precision", "recall", "F1", "gold"):
             table.add_column(heading, justify="right")
-        splits = [(f"({name.replace('_', ' ')})", row) for name, row in result.get("splits", {}).items()]
-        for name, row in (("all", result), *result["labels"].items(), *splits):
-            figures = [f"{100 * row[key]:.1f}" for key in ("precision", "recall", "f1")]
-            table.add_row(
-                Text(printable(name)), *figures, str(row["gold"]), style="bold" if row is result else ""
-            )
+        for number, row in enumerate(score_rows(result)):
+            table.add_row(*(Text(printable(cell)) for cell in row), style="" if number else "bold")
         yield table
         if "errors" in result:
             errors = (f"{count} {kind.replace('_', ' ')}" for kind, count in result["errors"].items())
             yield f"Errors: {', '.join(errors)}."
+
+
+def _caption(item: Marked) -> str:
+    return (f" {item.entity.label}" if item.entity else "") + (f" #{item.cluster}" if item.cluster else "")
 
 
 def _style(label: str) -> str:

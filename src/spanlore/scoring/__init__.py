@@ -1,12 +1,14 @@
 """Predictions against gold."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from itertools import zip_longest
 from typing import Any
 
 from spanlore.document import Document
 from spanlore.errors import Notices, SpanloreError
+from spanlore.scoring.coreference import CoreferenceScores
 from spanlore.scoring.entities import EntityScores
+from spanlore.scoring.relations import RelationScores
 
 Pair = tuple[Document, Document]  # gold, predicted
 Seen = Mapping[str, Container[str]]
@@ -19,9 +21,15 @@ class Scores(dict[str, dict[str, Any]]):
     notices: Notices
 
 
-def score_pairs(pairs: Iterable[Pair], notices: Notices, seen: Seen | None = None) -> Scores:
+def score_pairs(
+    pairs: Iterable[Pair], notices: Notices, seen: Seen | None = None, symmetric: Collection[str] = ()
+) -> Scores:
     """A layer is scored on the documents whose gold has it, provided that some prediction has it too."""
-    scorers = {"entities": ("entities", EntityScores(seen or {}))}
+    scorers: dict[str, tuple[str, EntityScores | RelationScores | CoreferenceScores]] = {
+        "entities": ("entities", EntityScores(seen or {})),
+        "relations": ("relations", RelationScores(symmetric)),
+        "coreference": ("clusters", CoreferenceScores()),
+    }
     scored = set()
     for gold, predicted in pairs:
         for name, (layer, scorer) in scorers.items():

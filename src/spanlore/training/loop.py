@@ -17,7 +17,7 @@ from spanlore.nn.encoder import Encoder
 from spanlore.nn.hardware import best_device, has_bfloat16
 from spanlore.progress import Progress
 from spanlore.training.batches import Sized, epoch_batches, within_budget
-from spanlore.training.checkpoint import Checkpoint, RunState
+from spanlore.training.checkpoint import Checkpoint
 from spanlore.training.optimizer import build_optimizer, freeze, set_learning_rates
 from spanlore.training.settings import TrainingSettings
 
@@ -47,9 +47,11 @@ class Trainer:
     def is_main_process(self) -> bool:
         return bool(self._accelerator.is_main_process)
 
-    def fit(self, examples: Sequence[Sized], dev_score: Callable[[], float] | None, show: bool) -> RunState:
+    def fit(
+        self, examples: Sequence[Sized], effort: int, dev_score: Callable[[], float] | None, show: bool
+    ) -> None:
         """Train, and leave the method with the weights that scored best on dev, or else the last."""
-        epochs = self._plan(examples)
+        epochs = self._plan(examples, effort)
         batches = [batch for epoch in epochs for batch in epoch]
         checks = _check_steps(epochs, self._settings.dev_checks) if dev_score else set()
         self._checkpoint.resume()
@@ -77,12 +79,13 @@ class Trainer:
         self._checkpoint.restore_best()
         self._method.eval()
         self._accelerator.wait_for_everyone()
-        return state
 
-    def _plan(self, examples: Sequence[Sized]) -> list[list[list[Sized]]]:
+    def _plan(self, examples: Sequence[Sized], effort: int) -> list[list[list[Sized]]]:
         sentences = sum(example.sentence_count for example in examples)
         size, rng = self._settings.batch_size_for(sentences), random.Random(self._settings.seed)
-        return [epoch_batches(examples, size, rng) for _ in range(self._settings.epochs_for(sentences))]
+        return [
+            epoch_batches(examples, size, rng) for _ in range(self._settings.epochs_for(sentences, effort))
+        ]
 
     def _step(self, batch: list[Sized], step: int, steps: int) -> float:
         accelerator = self._accelerator

@@ -27,9 +27,9 @@ class TrainingSettings(BaseModel):
     window: int = Field(256, ge=16)
     context: int = Field(32, ge=0)
 
-    def epochs_for(self, sentences: int) -> int:
-        """24 epochs for 40 sentences, 15 for 100, and 3 from 2,000."""
-        return self.epochs or min(40, max(3, round(150 / math.sqrt(sentences))))
+    def epochs_for(self, sentences: int, effort: int) -> int:
+        """24 epochs for 40 sentences, 15 for 100, and 3 from 2,000; times the `effort` that a task needs."""
+        return self.epochs or round(effort * min(40, max(3, 150 / math.sqrt(sentences))))
 
     def batch_size_for(self, sentences: int) -> int:
         return self.batch_size or (8 if sentences < 2000 else 16 if sentences < 8000 else 32)

@@ -1,6 +1,6 @@
-"""What the user may choose for the span method, and what it takes from the training data."""
+"""What the user may choose for the span method, what it takes from the data, and the paper's recipe."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -11,12 +11,55 @@ Overlap = Literal["flat", "nested", "crossing"]
 
 class SpanSettings(TrainingSettings):
     max_width: int | None = Field(None, ge=1, le=256)
+    span_vectors: Literal["projected", "ends"] = "projected"
     hidden_size: int = Field(256, ge=1, le=4096)
+    scorer_size: int = Field(150, ge=1, le=4096)
     dropout: float = Field(0.1, ge=0, lt=1)
     threshold: float = Field(0.4, gt=0, lt=1)
 
+    spans_per_word: float = Field(0.3, gt=0, le=2)
+    supervised_pruning: bool = True
+    pair_features: bool = True
+    coreference_update: bool = False
+    coreference_reach: int = Field(400, ge=1, le=5000)
+    relations_need_entities: bool = True
+    symmetric: tuple[str, ...] = ()
+
+    sampler: Literal["none", "under", "over", "hard", "hard+over"] = "none"
+    negatives: int = Field(50, ge=1)
+    easy_negatives: int = Field(10, ge=0)
+    sample_feeds_pruner: bool = True
+    smote_neighbours: int = Field(10, ge=1)
+    smote_positives: int = Field(10, ge=1, le=1000)
+
 
 class SpanInventory(BaseModel):
+    """A layer is learnt if the training data has an example of it."""
+
     labels: list[str]
     max_width: int
     overlap: Overlap
+    relation_labels: list[str] = []
+    relation_reach: int = 0  # how many sentences apart two arguments may be
+    coreference: bool = False
+
+    @property
+    def has_pairs(self) -> bool:
+        return bool(self.relation_labels) or self.coreference
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "span-sampling": {
+        "encoder": "allenai/scibert_scivocab_uncased",
+        "max_width": 10,
+        "span_vectors": "ends",
+        "spans_per_word": 0.5,
+        "supervised_pruning": False,
+        "pair_features": False,
+        "coreference_update": True,
+        "relations_need_entities": False,
+        "sampler": "hard",
+        "threshold": 0.5,
+        "train_word_embeddings": True,
+    }
+}

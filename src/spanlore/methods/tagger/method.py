@@ -59,6 +59,10 @@ class TaggerHeads(nn.Module):
 class TaggerMethod(nn.Module):
     """Without a `retriever` this is the plain one-pass tagger."""
 
+    layers = ("entities",)
+    symmetric = ()
+    effort = 1
+
     def __init__(self, encoder: Encoder, settings: TaggerSettings, inventory: TaggerInventory) -> None:
         super().__init__()
         self.encoder, self.settings, self.inventory = encoder, settings, inventory
