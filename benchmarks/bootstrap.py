@@ -3,6 +3,7 @@
 import numpy as np
 
 import spanlore
+from spanlore.scoring import score_pairs
 
 RESAMPLES = 2000
 
@@ -32,3 +33,16 @@ def paired_gain(pairs):
 
     samples = [gain(lambda size: rng.integers(size, size=size)) for _ in range(RESAMPLES)]
     return {"gain": gain(np.arange), "interval": np.percentile(samples, [2.5, 97.5]).tolist()}
+
+
+def f1_intervals(gold, predicted, resamples=300):
+    """A 95% interval for each layer's F1. Coreference is no ratio of two counts, so each resample is scored."""
+    pairs, rng = (
+        list(zip(spanlore.read(gold), spanlore.read(predicted), strict=True)),
+        np.random.default_rng(0),
+    )
+    draws = ([pairs[row] for row in rng.integers(len(pairs), size=len(pairs))] for _ in range(resamples))
+    samples = [score_pairs(draw, spanlore.Notices()) for draw in draws]
+    return {
+        layer: np.percentile([s[layer]["f1"] for s in samples], [2.5, 97.5]).tolist() for layer in samples[0]
+    }

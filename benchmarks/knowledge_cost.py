@@ -27,7 +27,7 @@ def bare_insert(kb, target):
 
 
 def shortlists(sentences, *kbs):
-    """Milliseconds for the shortlists of a sentence and all its names. Ranking them by keys costs the same at any size."""
+    """Milliseconds to shortlist for a sentence and its names. Ranking by keys costs the same at any size."""
     documents = spanlore.read(sentences)
     stores = [spanlore.KnowledgeBase(kb)._store for kb in kbs]
 

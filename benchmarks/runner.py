@@ -110,6 +110,10 @@ class Run:
         }
 
 
+def cost(measured):
+    return {name: measured[name] for name in ("seconds", "peak_megabytes")}
+
+
 @cache
 def _hardware():
     # In a child, since the runner's own memory would count towards the peak of every later child.

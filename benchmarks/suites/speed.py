@@ -5,11 +5,8 @@ from itertools import cycle, islice
 
 import spanlore
 from benchmarks.inputs import DOMAINS, SMALL_ENCODER, saved
+from benchmarks.runner import cost
 from spanlore import Document
-
-
-def cost(measured):
-    return {name: measured[name] for name in ("seconds", "peak_megabytes")}
 
 
 def training(run, epochs=3):

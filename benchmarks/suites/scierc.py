@@ -1,0 +1,68 @@
+"""Entities, relations and coreference on SciERC."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import cycle, islice
+
+import spanlore
+from benchmarks.bootstrap import f1_intervals
+from benchmarks.inputs import SMALL_ENCODER, headline, saved
+from benchmarks.runner import cost
+from spanlore import Document
+
+SAMPLERS = ("none", "under", "over", "hard", "hard+over")
+SHORT = ("--encoder", SMALL_ENCODER, "--epochs", 6)
+SMALL_RATE = 2e-4  # a small encoder needs larger steps than the default, which suits base size
+
+
+def scored(run, model, splits):
+    result = {}
+    for split in splits:
+        gold, predicted = run.data / f"scierc/{split}.jsonl", run.work / f"{split}.jsonl"
+        run.spanlore("extract", model, gold, "-o", predicted, "--overwrite")
+        result[split] = headline(run.scores("score", gold, predicted)) | {
+            "intervals": f1_intervals(gold, predicted)
+        }
+    return result
+
+
+def default_model(run):
+    return run.train(run.data / "scierc/train.jsonl", shared="scierc")
+
+
+def small(run, *options, splits=("dev",), **settings):
+    config = run.config(learning_rate=SMALL_RATE, **settings)
+    return scored(run, run.train(run.data / "scierc/train.jsonl", *SHORT, *options, *config), splits)
+
+
+def paper(run, **settings):
+    return small(run, "--preset", "span-sampling", splits=("dev", "test"), **settings)
+
+
+def layers_cost(run):
+    """Against a model of entities alone. Its accuracy is beside the point, so it trains on little."""
+    entities = [
+        replace(d, relations=None, clusters=None) for d in spanlore.read(run.data / "scierc/train.jsonl")
+    ]
+    models = {
+        "entities": run.train(saved(entities[:40], run.work / "entities.jsonl"), "--epochs", 1),
+        "all layers": default_model(run),
+    }
+    test, out = run.data / "scierc/test.jsonl", ("-o", run.work / "out.jsonl", "--overwrite")
+    result = {name: cost(run.spanlore("extract", model, test, *out)) for name, model in models.items()}
+    words = islice(cycle(" ".join(document.text for document in spanlore.read(test)).split()), 50_000)
+    book = saved([Document(" ".join(words))], run.work / "book.jsonl")
+    return result | {"50,000 words": cost(run.spanlore("extract", models["all layers"], book, *out))}
+
+
+JOBS = {
+    "scierc/default": lambda run: scored(run, default_model(run), ("dev", "test")),
+    **{f"scierc/choice/{name}": partial(small, sampler=name) for name in SAMPLERS},
+    "scierc/choice/hard-no-easy": partial(small, sampler="hard", easy_negatives=0),
+    "scierc/choice/hard-full-pruner": partial(small, sampler="hard", sample_feeds_pruner=False),
+    "scierc/choice/no-pair-features": partial(small, pair_features=False),
+    "scierc/choice/coreference-update": partial(small, coreference_update=True),
+    **{f"scierc/table-2/{name}": partial(paper, sampler=name) for name in SAMPLERS},
+    **{f"scierc/table-3/{count}": partial(paper, negatives=count) for count in (10, 100)},
+    "speed/layers": layers_cost,
+}
