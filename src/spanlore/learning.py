@@ -22,6 +22,7 @@ from spanlore.knowledge_base import KnowledgeBase
 from spanlore.lookup.keys import KeyEncoder
 from spanlore.lookup.settings import LookupSettings
 from spanlore.methods.catalogue import choose, name_of
+from spanlore.methods.gold import labels_in
 from spanlore.nn.encoder import Encoder, load_tokenizer
 from spanlore.output import PathLike, check_writable
 from spanlore.progress import Progress
@@ -138,6 +139,10 @@ def _labelled(source: formats.Source, layers: Sequence[str], notices: Notices) -
             notices.add(
                 "other-layers", "Documents whose relations or clusters this method ignores", document.place
             )
+    spellings: dict[str, str] = {}
+    for label in labels_in(layouts):
+        if (first := spellings.setdefault(label.casefold(), label)) != label:
+            notices.add("label-case", "Labels that differ only in case, learnt as two", f"{first}, {label}")
     if not any(getattr(layout.document, layer) for layout in layouts for layer in layers):
         raise SpanloreError(
             'found no labelled entities. Give JSONL with "entities", or tagged CoNLL columns.', where

@@ -28,6 +28,7 @@ VARIANTS = {
     "numbered": rows("1\t{0}\t{1}"),
     "column after the tag": rows("{0}\t{1}\t_"),
     "commas": rows('"{0}",{1}').replace("\n\n", "\n,\n"),
+    "quoted": rows('"{0}"\t"{1}"'),
     "semicolons": rows("{0};{1}"),
     "header": "Token\tTag\n" + CLEAN,
     "comments": "# text = José\n# id 1\n" + CLEAN,

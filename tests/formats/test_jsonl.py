@@ -77,6 +77,11 @@ def test_a_bad_record_is_named_with_its_line(file, line, message):
         spanlore.read(file("a.jsonl", f'{{"text": "fine"}}\n\n{line}\n'))
 
 
+def test_spaces_in_a_label_are_plain(file):
+    record = {"text": "Ada", "entities": [ADA | {"label": " job\u00a0title"}]}
+    assert spanlore.read(file("a.jsonl", json.dumps(record)))[0].entities[0].label == "job title"
+
+
 def test_repairs_are_returned_as_data(file):
     spans = [{"start": 0, "end": 4, "label": "X"}] * 2
     path = file("a.jsonl", json.dumps({"text": "cafe\u0301 open", "entities": spans}))

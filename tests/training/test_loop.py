@@ -129,6 +129,10 @@ def test_data_without_entities_is_refused(train):
         train([marked("Nothing.")])
 
 
+def test_labels_that_differ_in_case_are_reported(train):
+    assert train([marked("[Ada|PER] [Ben|per]")], epochs=1).notices.count("label-case") == 1
+
+
 def test_two_processes_train_one_model(encoder, file, tmp_path):
     spanlore.write(SMALL, tmp_path / "train.jsonl")
     config = file(

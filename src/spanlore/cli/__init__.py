@@ -1,5 +1,6 @@
 """The command line. Each command wraps a Python function."""
 
+import io
 import os
 import sys
 from importlib.metadata import version
@@ -40,6 +41,8 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # its retries would bury our one message
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal need not know every character
     try:
         app(arguments, prog_name="spanlore")
     except (SpanloreError, OSError) as error:

@@ -49,7 +49,7 @@ def _marked_tag(field: str) -> Tag | None:
 
 
 def _split(line: str, separator: str) -> list[str]:
-    if separator in ",;":
+    if separator in ",;" or (separator == "\t" and line.startswith('"') and line.endswith('"')):
         fields = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator), [])
     elif separator == "\t" and "\t" in line.rstrip(" \t"):
         fields = re.split(r"\t[ \t]*", line)

@@ -5,12 +5,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, StringConstraints, ValidationError
+from pydantic import AfterValidator, BaseModel, StringConstraints, ValidationError
 
 from spanlore.errors import SpanloreError
 from spanlore.formats.source import numbered_lines, open_text
 
-Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Label = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1),
+    AfterValidator(lambda label: " ".join(label.split())),
+]
 Token = Annotated[str, StringConstraints(min_length=1)]
 Schema = TypeVar("Schema", bound=BaseModel)
 
