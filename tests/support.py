@@ -83,7 +83,7 @@ def make_tokenizer(family):
         "".join(map(chr, range(33, 127))),
     ]
     names = ("cls_token", "pad_token", "sep_token", "unk_token", "mask_token")
-    if family in ("bert", "distilbert"):
+    if family in ("bert", "distilbert", "t5"):
         special = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]"]
         # Listed, not trained: the WordPiece trainer breaks ties differently in every process.
         words = sorted({word for text in texts for word in re.findall(r"[A-Za-z]+", text)})
@@ -113,7 +113,7 @@ def make_tokenizer(family):
         f"{special[0]} $A {special[2]}", special_tokens=ends
     )
     return transformers.PreTrainedTokenizerFast(
-        tokenizer_object=tokenizer, **dict(zip(names, special, strict=True))
+        tokenizer_object=tokenizer, eos_token=special[2], **dict(zip(names, special, strict=True))
     )
 
 
@@ -122,6 +122,22 @@ def make_encoder(family, folder):
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
     if family == "distilbert":
         sizes = {"dim": 32, "n_layers": 2, "n_heads": 2, "hidden_dim": 64}
+    elif family == "bart":
+        sizes = {
+            f"{side}_{name}": value
+            for side in ("encoder", "decoder")
+            for name, value in (("layers", 1), ("attention_heads", 2), ("ffn_dim", 64))
+        }
+        sizes |= {"d_model": 64, "dropout": 0.0, "init_std": 0.1}
+    elif family == "t5":
+        sizes = {
+            "d_model": 32,
+            "d_kv": 16,
+            "d_ff": 64,
+            "num_layers": 2,
+            "num_heads": 2,
+            "decoder_start_token_id": 1,
+        }
     elif family == "modernbert":
         sizes |= {
             "cls_token_id": 0,
@@ -134,6 +150,7 @@ def make_encoder(family, folder):
         family, vocab_size=len(tokenizer), pad_token_id=1, max_position_embeddings=130, **sizes
     )
     torch.manual_seed(0)
-    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    loader = transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModel
+    loader.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder

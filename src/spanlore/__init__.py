@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from spanlore.formats import read, stream, write
     from spanlore.knowledge_base import KnowledgeBase
     from spanlore.learning import pretrain, train
+    from spanlore.voting import vote
 
 __all__ = [
     "Document",
@@ -32,6 +33,7 @@ __all__ = [
     "score",
     "stream",
     "train",
+    "vote",
     "write",
 ]
 
@@ -45,6 +47,7 @@ _HOMES = {
     "score": "evaluation",
     "stream": "formats",
     "train": "learning",
+    "vote": "voting",
     "write": "formats",
 }
 

@@ -9,7 +9,7 @@ from spanlore.errors import Notices, SpanloreError
 from spanlore.formats.source import suffix_of
 from spanlore.output import PathLike
 from spanlore.report.page import write_evaluation
-from spanlore.scoring import Pair, Scores, paired, score_pairs
+from spanlore.scoring import Pair, Scores, aligned, score_pairs
 
 
 def score(
@@ -25,7 +25,7 @@ def score(
     `symmetric` names relation labels whose direction does not count; `report` an HTML page to write.
     """
     notices = Notices()
-    pairs = paired(formats.documents_of(gold, notices), formats.documents_of(predicted, notices))
+    pairs = aligned(formats.documents_of(gold, notices), formats.documents_of(predicted, notices))
     return reported(pairs, partial(score_pairs, notices=notices, symmetric=symmetric), report, overwrite)
 
 

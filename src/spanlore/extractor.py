@@ -15,6 +15,7 @@ from spanlore.document import Document
 from spanlore.errors import Notices, SpanloreError
 from spanlore.evaluation import reported
 from spanlore.knowledge_base import KnowledgeBase
+from spanlore.labels import LabelMeaning, LabelSource, read_labels
 from spanlore.lookup.keys import KeyEncoder
 from spanlore.lookup.retriever import Retriever
 from spanlore.methods.catalogue import KINDS, Method, name_of
@@ -134,12 +135,18 @@ class Extractor:
         }
 
 
-def load(path: PathLike, *, kb: KnowledgeBase | PathLike | Literal[False] | None = None) -> Extractor:
+def load(
+    path: PathLike,
+    *,
+    kb: KnowledgeBase | PathLike | Literal[False] | None = None,
+    labels: LabelSource | None = None,
+) -> Extractor:
     """Open a model folder, on a GPU if there is one.
 
     A model trained with a knowledge base reads that one again, unless `kb` is another or `False`.
+    `labels`, a file or mapping of label words, asks a template model for further labels.
     """
-    method, provenance = _read_model(Path(path))
+    method, provenance = _read_model(Path(path), read_labels(labels) if labels else {})
     notices = Notices()
     if kb is None and provenance.knowledge_base is not None:
         if provenance.knowledge_base.exists():
@@ -158,17 +165,22 @@ def opened(kb: KnowledgeBase | PathLike | None) -> KnowledgeBase | None:
     return kb
 
 
-def _read_model(path: Path) -> tuple[Method, Provenance]:
+def _read_model(path: Path, labels: dict[str, LabelMeaning]) -> tuple[Method, Provenance]:
     manifest = folder.read_manifest(path)
     if manifest.method not in KINDS:
         raise SpanloreError(f"uses an unknown method, {manifest.method!r}. Upgrade spanlore.", str(path))
     kind = KINDS[manifest.method]
+    if labels and not kind.generative:
+        raise SpanloreError(
+            "only a template model takes new labels by their words. Train on examples of them."
+        )
     examples, names, keys = (
         path / name for name in (folder.EXAMPLES, folder.PRETRAINING_NAMES, folder.KEY_ENCODER)
     )
     try:
         settings, inventory = kind.settings(**manifest.settings), kind.inventory(**manifest.inventory)
-        method = kind.build(Encoder(str(path / folder.ENCODER)), settings, inventory)
+        settings = settings.model_copy(update={"labels": settings.labels | labels})
+        method = kind.build(Encoder(str(path / folder.ENCODER), kind.generative), settings, inventory)
         method.heads.load_state_dict(load_file(path / folder.HEADS))
         pretraining_names = json.loads(names.read_bytes()) if names.exists() else ()
     except (ValueError, RuntimeError) as error:

@@ -19,9 +19,10 @@ from spanlore.extractor import Extractor, Provenance, load, opened
 from spanlore.formats.jsonl import to_record
 from spanlore.formats.records import json_line
 from spanlore.knowledge_base import KnowledgeBase
+from spanlore.labels import LabelSource, read_labels
 from spanlore.lookup.keys import KeyEncoder
 from spanlore.lookup.settings import LookupSettings
-from spanlore.methods.catalogue import choose, name_of
+from spanlore.methods.catalogue import Kind, choose, name_of
 from spanlore.methods.gold import labels_in
 from spanlore.nn.encoder import Encoder, load_tokenizer
 from spanlore.output import PathLike, check_writable
@@ -32,8 +33,6 @@ from spanlore.text.layout import Layout
 from spanlore.text.pieces import PieceTokenizer
 from spanlore.training.loop import Trainer
 
-DEFAULT_ENCODER = "roberta-base"
-MULTILINGUAL_ENCODER = "xlm-roberta-base"
 _UNREADABLE_SHARE = 0.2
 
 
@@ -42,7 +41,8 @@ def train(documents: formats.Source, **options: Any) -> Extractor:
 
     - `dev`: labelled documents; the weights that score best on them are kept.
     - `kb`: a `KnowledgeBase` or its path, to look names up in.
-    - `method`, `preset`: "span" or "tagger", and a paper's recipe.
+    - `method`, `preset`: "span", "tagger" or "template", and a paper's recipe.
+    - `labels`: a file or mapping of label words.
     - `start_from`: a model or its folder, whose encoder is the starting point.
     - `output`, `overwrite`: where to save the model. The same call then resumes a run that was stopped.
     - `progress`: `False` prints nothing.
@@ -69,6 +69,7 @@ def _learn(
     method: str | None = None,
     preset: str | None = None,
     start_from: Extractor | PathLike | None = None,
+    labels: LabelSource | None = None,
     output: PathLike | None = None,
     overwrite: bool = False,
     config: PathLike | None = None,
@@ -85,14 +86,20 @@ def _learn(
     notices, kb = Notices(), opened(kb)
     base = load(start_from, kb=False) if isinstance(start_from, str | os.PathLike) else start_from
     kind, recipe = choose(method, preset, name_of(base._method) if base else "span", pretraining)
-    settings = checked_settings(kind.settings, recipe, config, overrides)
+    settings = checked_settings(
+        kind.settings, recipe, config, overrides | {"labels": labels and read_labels(labels)}
+    )
+    if settings.labels and not kind.generative:
+        notices.add(
+            "unused-labels", "Label words are kept with the model, but only --method template reads them."
+        )
     corpora = [_labelled(source, kind.build.layers, notices) for source in sources]
     layouts = list(chain(*corpora))
     documents = [layout.document for layout in layouts]
     dev_layouts = [] if dev is None else _labelled(dev, kind.build.layers, notices)
     dev_documents = [layout.document for layout in dev_layouts]
 
-    encoder, name = _starting_encoder(base, settings.encoder, layouts, notices)
+    encoder, name = _starting_encoder(kind, base, settings.encoder, layouts, notices)
     settings = settings.model_copy(update={"encoder": name})
     keys = _key_encoder(base, settings, encoder) if kb and isinstance(settings, LookupSettings) else None
     run = encoder.fingerprint() + settings.model_dump_json() + f"{pretraining}{kb and kb.path}"
@@ -151,19 +158,21 @@ def _labelled(source: formats.Source, layers: Sequence[str], notices: Notices) -
 
 
 def _starting_encoder(
-    base: Extractor | None, named: str | None, layouts: Sequence[Layout], notices: Notices
+    kind: Kind, base: Extractor | None, named: str | None, layouts: Sequence[Layout], notices: Notices
 ) -> tuple[Encoder, str]:
-    name = (base._method.settings.encoder if base else named) or DEFAULT_ENCODER
+    if base and base._method.encoder.model.config.is_encoder_decoder != kind.generative:
+        raise SpanloreError("only a template model can start from a template model, and it from no other.")
+    name = (base._method.settings.encoder if base else named) or kind.encoder
     tokenizer = base._method.encoder.tokenizer if base else load_tokenizer(name)
     words = (layout.document.text[start:end] for layout in layouts for start, end in layout.words)
     share = PieceTokenizer(tokenizer.backend_tokenizer).unreadable_share(words)
-    if share >= _UNREADABLE_SHARE and name != MULTILINGUAL_ENCODER:
+    if share >= _UNREADABLE_SHARE and name != kind.multilingual_encoder:
         fault = f"The encoder {name} cannot read the script of {share:.0%} of the training words."
         if not base and not named:
-            name = MULTILINGUAL_ENCODER
-        advice = "Using" if name == MULTILINGUAL_ENCODER else "Start from --encoder"
-        notices.add("script", f"{fault} {advice} {MULTILINGUAL_ENCODER}, which is multilingual.")
-    return (base._method.encoder.copy() if base else Encoder(name)), name
+            name = kind.multilingual_encoder
+        advice = "Using" if name == kind.multilingual_encoder else "Start from --encoder"
+        notices.add("script", f"{fault} {advice} {kind.multilingual_encoder}, which is multilingual.")
+    return (base._method.encoder.copy() if base else Encoder(name, kind.generative)), name
 
 
 def _key_encoder(base: Extractor | None, settings: LookupSettings, encoder: Encoder) -> KeyEncoder:

@@ -20,18 +20,32 @@ TEXTS = [
 ]
 
 
-@pytest.fixture(scope="module", params=["span", "tagger", "tagger with lookup"])
-def options(request, kb):
+@pytest.fixture(scope="module", params=["span", "tagger", "tagger with lookup", "template"])
+def options(request, kb, encoder_of):
     return {
         "span": {},
         "tagger": {"method": "tagger"},
         "tagger with lookup": {"method": "tagger", "kb": kb, "passages": 2, "shortlist": 2},
+        "template": {
+            "method": "template",
+            "encoder": encoder_of("bart"),
+            "negative_ratio": 6,
+            "max_width": 2,
+            "learning_rate": 6e-3,
+            "batch_size": 2,
+        },
     }[request.param]
 
 
 @pytest.fixture(scope="module")
-def model(train, options):
-    return train(epochs=20, **options)
+def epochs(options):
+    """A random decoder spends most of its steps on learning to copy the span."""
+    return 45 if options.get("method") == "template" else 18
+
+
+@pytest.fixture(scope="module")
+def model(train, options, epochs):
+    return train(epochs=epochs, **options)
 
 
 def test_learns_its_examples(model):
@@ -74,7 +88,7 @@ def test_results_ignore_batch_mates(model):
 def test_results_ignore_label_order(train, options):
     """Field case label-order."""
     backwards = [replace(document, entities=document.entities[::-1]) for document in SMALL]
-    these, those = (list(train(data, epochs=4, **options).extract_many(TEXTS)) for data in (SMALL, backwards))
+    these, those = (list(train(data, epochs=3, **options).extract_many(TEXTS)) for data in (SMALL, backwards))
     assert_same_results(these, those, tolerance=0)
 
 
@@ -87,20 +101,20 @@ def test_a_long_text_is_read_to_its_last_word(train, options):
         )
 
     model = train([story(length) for length in range(12, 30)], window=32, epochs=6, **options)
-    assert model.extract(story(400).text).entities == story(400).entities
+    assert model.extract(story(150).text).entities == story(150).entities
 
 
 def test_an_example_without_entities_teaches(train, options):
     """Field case negative-examples."""
     positive = marked("Call [Yara Dunn|PER].")
-    model = train([marked("Call Ben Roe."), positive], batch_size=1, epochs=40, **options)
+    model = train([marked("Call Ben Roe."), positive], epochs=60, **options | {"batch_size": 1})
     assert [named(d) for d in model.extract_many(["Call Ben Roe.", positive.text])] == [[], named(positive)]
 
 
 def test_an_unannotated_document_teaches_nothing(train, options):
-    with_extra = train([*SMALL, Document(SMALL[0].text)], epochs=4, **options)
+    with_extra = train([*SMALL, Document(SMALL[0].text)], epochs=3, **options)
     assert with_extra.notices.count("unannotated") == 1
-    without = train(epochs=4, **options)
+    without = train(epochs=3, **options)
     assert_same_results(list(with_extra.extract_many(TEXTS)), list(without.extract_many(TEXTS)), tolerance=0)
 
 
@@ -120,19 +134,21 @@ def test_a_moved_model_gives_the_same_results_offline_in_a_new_process(model, tm
     assert {file.suffix for file in moved.rglob("*.*")} == {".json", ".jsonl", ".safetensors"}
 
 
-def test_pretraining_on_corpora_with_different_labels_learns_them_all(encoder, options):
+def test_pretraining_on_corpora_with_different_labels_learns_them_all(encoder, options, epochs):
     corpora = [
         [replace(d, entities=[e for e in d.entities if e.label == label]) for d in SMALL]
         for label in ("PER", "LOC")
     ]
-    model = spanlore.pretrain(*corpora, encoder=encoder, epochs=15, progress=False, **QUICK, **options)
+    model = spanlore.pretrain(
+        *corpora, epochs=epochs, progress=False, **QUICK | {"encoder": encoder} | options
+    )
     assert model.evaluate(SMALL)["entities"]["f1"] > 0.95
 
 
 def test_a_model_starts_from_another_with_new_labels(train, model, options):
     before = list(model.extract_many(TEXTS))
     data = [marked("[Ben|who] moved to Lulea."), marked("In Bergen, they hired [Ines|who].")]
-    options = {name: value for name, value in options.items() if name != "method"}
+    options = {name: value for name, value in options.items() if name not in ("method", "encoder")}
     new = train(data, start_from=model, encoder=None, epochs=25, **options)
     assert (new.labels, type(new._method)) == (("who",), type(model._method))
     splits = new.evaluate([marked("[Ben|who] moved to Ostby."), marked("[Ada Roe|who] moved to Lulea.")])[

@@ -3,7 +3,8 @@ from support import FAMILIES, SMALL, assert_same_results, marked, named
 
 import spanlore
 from spanlore import Span
-from spanlore.methods.span.candidates import Found, compatible, overlap_in
+from spanlore.methods.catalogue import KINDS
+from spanlore.methods.spans import Found, compatible, overlap_in
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -64,7 +65,9 @@ def test_an_unreadable_script_is_named_with_an_encoder_that_reads_it(train, enco
 
 
 def test_with_no_encoder_named_an_unreadable_script_gets_the_multilingual_one(train, encoder_of, monkeypatch):
-    monkeypatch.setattr("spanlore.learning.DEFAULT_ENCODER", str(encoder_of("bert")))
-    monkeypatch.setattr("spanlore.learning.MULTILINGUAL_ENCODER", str(encoder_of("xlm-roberta")))
+    tiny = KINDS["span"]._replace(
+        encoder=str(encoder_of("bert")), multilingual_encoder=str(encoder_of("xlm-roberta"))
+    )
+    monkeypatch.setitem(KINDS, "span", tiny)
     for text, family in (("[Иван|PER] уехал.", "xlm-roberta"), ("[Ivan|PER] left.", "bert")):
         assert train([marked(text)], encoder=None, epochs=1)._method.encoder.model.config.model_type == family

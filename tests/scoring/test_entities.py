@@ -46,7 +46,7 @@ def test_unannotated_gold_is_not_scored_and_empty_gold_is():
 @pytest.mark.parametrize(
     ("predicted", "message"),
     [
-        ([], "no counterpart in the predictions"),
+        ([], "document 1 has no counterpart"),
         ([marked("Ben")], "the text is 'Ben'"),
         ([Document("Ada")], "nothing to score"),
     ],

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from spanlore.cli import convert, evaluate, extract, kb, score, train, weak_corpus
+from spanlore.cli import convert, evaluate, extract, kb, score, train, vote, weak_corpus
 from spanlore.cli.shared import tell
 from spanlore.errors import SpanloreError
 
@@ -21,7 +21,14 @@ app = typer.Typer(
 )
 app.command("train", help="Train a model. If it is stopped, the same command resumes.")(train.train)
 app.command("pretrain", help="Train a model for others to start --from, on one or more corpora.")(train.train)
-for command in (extract.extract, evaluate.evaluate, score.score, convert.convert, weak_corpus.weak_corpus):
+for command in (
+    extract.extract,
+    evaluate.evaluate,
+    score.score,
+    convert.convert,
+    vote.vote,
+    weak_corpus.weak_corpus,
+):
     app.command()(command)
 app.add_typer(kb.app, name="kb")
 

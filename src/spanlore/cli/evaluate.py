@@ -4,6 +4,7 @@ from spanlore.cli.shared import (
     Format,
     Gold,
     Kb,
+    Labels,
     Model,
     NoKb,
     Overwrite,
@@ -18,6 +19,7 @@ def evaluate(
     gold: Gold,
     kb: Kb = None,
     no_kb: NoKb = False,
+    labels: Labels = None,
     as_json: AsJson = False,
     output: Report = None,
     format: Format = None,
@@ -27,5 +29,7 @@ def evaluate(
     notices = spanlore.Notices()
     documents = spanlore.stream(gold, format, notices=notices)
     print_scores(
-        load_model(model, kb, no_kb).evaluate(documents, report=output, overwrite=overwrite), notices, as_json
+        load_model(model, kb, no_kb, labels).evaluate(documents, report=output, overwrite=overwrite),
+        notices,
+        as_json,
     )

@@ -12,6 +12,7 @@ from spanlore import Document, Notices, SpanloreError
 from spanlore.cli.shared import (
     Format,
     Kb,
+    Labels,
     Model,
     NoKb,
     Output,
@@ -33,6 +34,7 @@ def extract(
     text: Annotated[list[str] | None, Option(help="A text to read; may be repeated.")] = None,
     kb: Kb = None,
     no_kb: NoKb = False,
+    labels: Labels = None,
     format: Format = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -45,7 +47,7 @@ def extract(
         list(islice(files_in(path, Notices()), 1))
     notices = Notices()
     files = (spanlore.stream(path, format, notices=notices) for path in inputs or ())
-    documents = load_model(model, kb, no_kb).extract_many(chain(map(Document, text or ()), *files))
+    documents = load_model(model, kb, no_kb, labels).extract_many(chain(map(Document, text or ()), *files))
     if output:
         notices.extend(spanlore.write(_counted(documents), output, overwrite=overwrite))
     elif sys.stdout.isatty():

@@ -29,13 +29,14 @@ Report = Annotated[
     Path | None, typer.Option("--output", "-o", help="Also write an .html page of the errors.")
 ]
 Kb = Annotated[Path | None, typer.Option("--kb", help="A knowledge base, in place of the one from training.")]
+Labels = Annotated[Path | None, typer.Option("--labels", help="A TOML or JSON file of label words.")]
 NoKb = Annotated[bool, typer.Option("--no-kb", help="Look nothing up.")]
 
 
-def load_model(model: Path, kb: Path | None, no_kb: bool) -> "spanlore.Extractor":
+def load_model(model: Path, kb: Path | None, no_kb: bool, labels: Path | None) -> "spanlore.Extractor":
     if kb and no_kb:
         raise SpanloreError("--kb and --no-kb contradict each other. Pass one of them.")
-    extractor = spanlore.load(model, kb=False if no_kb else kb)
+    extractor = spanlore.load(model, kb=False if no_kb else kb, labels=labels)
     tell_notices(extractor.notices)
     return extractor
 

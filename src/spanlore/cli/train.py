@@ -5,7 +5,7 @@ from typer import Argument, Context, Option
 
 import spanlore
 from spanlore import SpanloreError
-from spanlore.cli.shared import Format, Overwrite, tell
+from spanlore.cli.shared import Format, Labels, Overwrite, tell
 
 
 def train(
@@ -14,13 +14,14 @@ def train(
     output: Annotated[Path, Option("--output", "-o", help="The model folder to write.")],
     dev: Annotated[Path | None, Option(help="Labelled documents by which to keep the best weights.")] = None,
     kb: Annotated[Path | None, Option(help="A knowledge base to look names up in.")] = None,
-    method: Annotated[str | None, Option(help="span (the default) or tagger.")] = None,
+    method: Annotated[str | None, Option(help="span (the default), tagger or template.")] = None,
     preset: Annotated[
-        str | None, Option(help="A paper's recipe: span-sampling, self-adaptive or realm-ner.")
+        str | None, Option(help="span-sampling, self-adaptive, realm-ner or template-ner.")
     ] = None,
     encoder: Annotated[str | None, Option(help="A Hugging Face name or a folder [roberta-base].")] = None,
     start_from: Annotated[Path | None, Option("--from", help="A model to start from.")] = None,
-    sampler: Annotated[str | None, Option(help="For span: none, under, over, hard or hard+over.")] = None,
+    labels: Labels = None,
+    sampler: Annotated[str | None, Option(help="Negatives: none, under, over, hard or hard+over.")] = None,
     epochs: Annotated[int | None, Option(help="By default, follows from the amount of data.")] = None,
     seed: Annotated[int | None, Option(help="By default 0.")] = None,
     config: Annotated[Path | None, Option(help="A TOML file of further settings.")] = None,
@@ -44,6 +45,7 @@ def train(
             overwrite=overwrite,
             config=config,
             encoder=encoder,
+            labels=labels,
             sampler=sampler,
             epochs=epochs,
             seed=seed,

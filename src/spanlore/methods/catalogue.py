@@ -10,9 +10,11 @@ from spanlore.methods.span import settings as span
 from spanlore.methods.span.method import SpanMethod
 from spanlore.methods.tagger import settings as tagger
 from spanlore.methods.tagger.method import TaggerMethod
+from spanlore.methods.template import settings as template
+from spanlore.methods.template.method import TemplateMethod
 from spanlore.training.settings import TrainingSettings
 
-Method = SpanMethod | TaggerMethod
+Method = SpanMethod | TaggerMethod | TemplateMethod
 
 
 class Kind(NamedTuple):
@@ -20,11 +22,23 @@ class Kind(NamedTuple):
     settings: type[TrainingSettings]
     inventory: type[BaseModel]
     presets: Mapping[str, Mapping[str, Any]]
+    encoder: str = "roberta-base"
+    multilingual_encoder: str = "xlm-roberta-base"
+    generative: bool = False
 
 
 KINDS = {
     "span": Kind(SpanMethod, span.SpanSettings, span.SpanInventory, span.PRESETS),
     "tagger": Kind(TaggerMethod, tagger.TaggerSettings, tagger.TaggerInventory, tagger.PRESETS),
+    "template": Kind(
+        TemplateMethod,
+        template.TemplateSettings,
+        template.TemplateInventory,
+        template.PRESETS,
+        "facebook/bart-base",
+        "google/mt5-base",
+        generative=True,
+    ),
 }
 
 

@@ -8,23 +8,39 @@ from pathlib import Path
 
 import torch
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+)
 from transformers.utils import logging as transformers_logging
 
 from spanlore.errors import SpanloreError
 
+_GENERATIVE = ("bart", "mbart", "t5", "mt5")
+
 
 class Encoder(nn.Module):
-    def __init__(self, name: str) -> None:
+    """With `generative`, a BART or T5 model: an encoder with its decoder."""
+
+    def __init__(self, name: str, generative: bool = False) -> None:
         super().__init__()
         self.tokenizer = load_tokenizer(name)
         with loading(name):
-            self.model: PreTrainedModel
-            self.model, report = AutoModel.from_pretrained(
-                name, dtype=torch.float32, output_loading_info=True
+            config = AutoConfig.from_pretrained(name)
+        if generative and config.model_type not in _GENERATIVE:
+            raise SpanloreError(
+                f"{name!r} is not a BART or T5 model. Choose one, such as facebook/bart-base."
             )
-        if self.model.config.is_encoder_decoder:
-            raise SpanloreError(f"{name!r} is an encoder-decoder. Choose an encoder, such as roberta-base.")
+        if config.is_encoder_decoder and not generative:
+            raise SpanloreError(f"{name!r} is an encoder-decoder. Choose an encoder, or --method template.")
+        with loading(name):
+            self.model: PreTrainedModel
+            loader = AutoModelForSeq2SeqLM if generative else AutoModel
+            self.model, report = loader.from_pretrained(name, dtype=torch.float32, output_loading_info=True)
         if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
             raise SpanloreError(f"the encoder {name!r} lacks the weights of {missing[0]}. Download it again.")
         if getattr(self.model, "pooler", None) is not None:

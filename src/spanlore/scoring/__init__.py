@@ -10,7 +10,7 @@ from spanlore.scoring.coreference import CoreferenceScores
 from spanlore.scoring.entities import EntityScores
 from spanlore.scoring.relations import RelationScores
 
-Pair = tuple[Document, Document]  # gold, predicted
+Pair = tuple[Document, ...]  # gold, predicted
 Seen = Mapping[str, Container[str]]
 _SAME_ORDER = "Give the same documents in the same order."
 
@@ -49,20 +49,20 @@ def score_pairs(
     return scores
 
 
-def paired(gold: Iterable[Document], predicted: Iterable[Document]) -> Iterator[Pair]:
-    """Documents in order, each pair with the same text."""
-    for number, (expected, found) in enumerate(zip_longest(gold, predicted), start=1):
-        if expected is None or found is None:
-            side, other = ("gold", found) if expected is None else ("predictions", expected)
+def aligned(*sources: Iterable[Document]) -> Iterator[tuple[Document, ...]]:
+    """The sources' documents side by side, each row with one text."""
+    for number, row in enumerate(zip_longest(*sources), start=1):
+        first, *others = (document for document in row if document is not None)
+        if len(others) + 1 < len(row):
             raise SpanloreError(
-                f"document {number} has no counterpart in the {side}. {_SAME_ORDER}",
-                other.place,
+                f"document {number} has no counterpart in another input. {_SAME_ORDER}", first.place
             )
-        if expected.text != found.text:
-            at = next(at for at, (a, b) in enumerate(zip_longest(expected.text, found.text)) if a != b)
-            raise SpanloreError(
-                f"from character {at} the text is {found.text[at : at + 30]!r}, but the gold "
-                f"({expected.place}) has {expected.text[at : at + 30]!r}. {_SAME_ORDER}",
-                found.place,
-            )
-        yield expected, found
+        for other in others:
+            if other.text != first.text:
+                at = next(at for at, (a, b) in enumerate(zip_longest(first.text, other.text)) if a != b)
+                raise SpanloreError(
+                    f"from character {at} the text is {other.text[at : at + 30]!r}, but "
+                    f"{first.place} has {first.text[at : at + 30]!r}. {_SAME_ORDER}",
+                    other.place,
+                )
+        yield row

@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from spanlore.labels import LabelMeaning
+
 
 class TrainingSettings(BaseModel):
     """A setting left at `None` follows from the data. docs/settings.md describes each."""
@@ -26,6 +28,7 @@ class TrainingSettings(BaseModel):
     patience: int | None = Field(None, ge=1)
     window: int = Field(256, ge=16)
     context: int = Field(32, ge=0)
+    labels: dict[str, LabelMeaning] = {}
 
     def epochs_for(self, sentences: int, effort: int) -> int:
         """24 epochs for 40 sentences, 15 for 100, and 3 from 2,000; times the `effort` that a task needs."""

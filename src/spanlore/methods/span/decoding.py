@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spanlore.document import Document, Entity, Relation, Span
-from spanlore.methods.span.candidates import Found, compatible
 from spanlore.methods.span.coreference import clusters_from
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
+from spanlore.methods.spans import Found, compatible
 from spanlore.text.layout import Layout
 
 

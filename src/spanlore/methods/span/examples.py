@@ -7,9 +7,9 @@ from itertools import pairwise
 from spanlore.document import Span
 from spanlore.errors import Notices, SpanloreError
 from spanlore.methods.gold import gold_entities, labels_in
-from spanlore.methods.span.candidates import candidates, overlap_in, width_for
 from spanlore.methods.span.segments import Segment
-from spanlore.methods.span.settings import Overlap, SpanInventory, SpanSettings
+from spanlore.methods.span.settings import SpanInventory, SpanSettings
+from spanlore.methods.spans import Overlap, candidates, overlap_in, width_for
 from spanlore.text.layout import Layout
 
 RELATION_WORDS = 128  # how far apart two arguments may start; it bounds the pairs of an endless sentence

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from spanlore.document import Span
-from spanlore.methods.span.candidates import candidates
 from spanlore.methods.span.coreference import CoreferenceHead, Links
 from spanlore.methods.span.examples import Example
 from spanlore.methods.span.network import SpanLayers
@@ -18,6 +17,7 @@ from spanlore.methods.span.relations import Pairs, RelationHead
 from spanlore.methods.span.sampling import sampled, smote, span_distances
 from spanlore.methods.span.segments import Segment
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
+from spanlore.methods.spans import candidates
 from spanlore.nn.losses import summed_cross_entropy
 
 

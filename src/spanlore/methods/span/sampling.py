@@ -19,8 +19,10 @@ def sampled(
     if settings.sampler in ("none", "over"):
         return np.ones(len(spans), bool)
     starts, ends = np.array(list(gold), np.int64).reshape(-1, 2).T
-    chosen: NDArray[np.bool_] = ((spans[:, :1] == starts) & (spans[:, 1:] == ends)).any(1)
-    overlaps = ((spans[:, :1] < ends) & (starts < spans[:, 1:])).any(1) & (settings.sampler != "under")
+    chosen = np.asarray(((spans[:, :1] == starts) & (spans[:, 1:] == ends)).any(1))
+    overlaps = np.asarray(((spans[:, :1] < ends) & (starts < spans[:, 1:])).any(1)) & (
+        settings.sampler != "under"
+    )
     order = torch.randperm(len(spans)).numpy()
     order = order[~chosen[order]]
     for sentence in np.unique(sentences):

@@ -4,9 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from spanlore.methods.spans import Overlap
 from spanlore.training.settings import TrainingSettings
-
-Overlap = Literal["flat", "nested", "crossing"]
 
 
 class SpanSettings(TrainingSettings):

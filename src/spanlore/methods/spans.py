@@ -1,15 +1,15 @@
 """Which spans are scored, and which of them are kept."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spanlore.document import Span
-from spanlore.methods.span.settings import Overlap
 from spanlore.text.windows import Window
 
+Overlap = Literal["flat", "nested", "crossing"]
 WIDTH_LIMIT = 48
 
 
@@ -17,7 +17,7 @@ class Found(NamedTuple):
     words: Span
     label: str
     score: float  # the probability of this label
-    presence: float  # the probability of any label
+    presence: float  # which of two rivals stays; where entities may overlap, the probability of any label
 
 
 def candidates(window: Window, max_width: int) -> NDArray[np.int64]:

@@ -1,0 +1,189 @@
+"""Template NER (Cui, Wu, Liu, Yang and Zhang): a decoder ranks statements about each span."""
+
+import math
+import random
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor, nn
+
+from spanlore.document import Document, Entity, Span
+from spanlore.errors import Notices
+from spanlore.labels import label_words
+from spanlore.methods.gold import gold_entities, labels_in
+from spanlore.methods.spans import Found, candidates, compatible
+from spanlore.methods.template.settings import TemplateInventory, TemplateSettings
+from spanlore.methods.template.statements import Statement, Statements, up_to_the_fork
+from spanlore.methods.template.tree import Tree, log_probabilities, trees
+from spanlore.nn.encoder import Encoder
+from spanlore.text.layout import Layout
+from spanlore.text.pieces import PieceTokenizer
+from spanlore.text.windows import Window, Windower
+
+_SPANS_AT_ONCE = 200
+_PIECES_A_STATEMENT = 8
+_DECODING = threading.Lock()  # a tree's positions are set on the shared decoder
+
+
+@dataclass(frozen=True)
+class Example:
+    window: Window
+    gold: dict[Span, int]
+    none: list[int]  # the classes that "no entity" may stand for: itself, and labels that its corpus lacks
+    pieces: int  # with the statements to come
+
+    @property
+    def sentence_count(self) -> int:
+        return self.window.sentence_count
+
+
+class TemplateMethod(nn.Module):
+    """It has no weights of its own, so a model carries over whole to any label set. Class 0 is "no entity"."""
+
+    layers = ("entities",)
+    symmetric = ()
+    effort = 1
+
+    def __init__(self, encoder: Encoder, settings: TemplateSettings, inventory: TemplateInventory) -> None:
+        super().__init__()
+        words = label_words(inventory.labels, settings.labels)
+        self.encoder, self.settings, self.inventory = encoder, settings, TemplateInventory(labels=list(words))
+        self.heads = nn.Module()
+        tokenizer = PieceTokenizer(encoder.tokenizer.backend_tokenizer)
+        size = min(settings.window, encoder.positions // 2)
+        self.windows = Windower(tokenizer, size, settings.context, settings.max_width)
+        self._start = (encoder.model.config.decoder_start_token_id, *tokenizer.opening)
+        self._statements = Statements(
+            settings.wording,
+            words.values(),
+            lambda text: encoder.tokenizer.encode(text, add_special_tokens=False),
+            encoder.tokenizer.eos_token_id,
+        )
+
+    @staticmethod
+    def take_inventory(layouts: Sequence[Layout], settings: TemplateSettings) -> TemplateInventory:
+        return TemplateInventory(labels=labels_in(layouts))
+
+    def inherit(self, source: "TemplateMethod") -> None:
+        """Every weight came with the encoder."""
+
+    def examples(self, layouts: Sequence[Layout], notices: Notices, pretraining: bool) -> list[Example]:
+        """The examples of one corpus."""
+        labels, annotated = self.inventory.labels, labels_in(layouts)
+        none = [
+            0,
+            *(
+                number
+                for number, label in enumerate(labels, start=1)
+                if pretraining and label not in annotated
+            ),
+        ]
+        examples = []
+        for layout in layouts:
+            waiting = gold_entities(layout, notices)
+            for window in self.windows(layout):
+                gold = {
+                    span: labels.index(waiting.pop(span)) + 1
+                    for span in self._spans(window)
+                    if span in waiting
+                }
+                statements = len(gold) + self.settings.negative_ratio * max(1, len(gold)) * len(none)
+                examples.append(
+                    Example(window, gold, none, window.pieces + round(_PIECES_A_STATEMENT * statements))
+                )
+            for span in waiting:
+                where = f"{layout.document.place}: {layout.text_of(span)[:40]!r}"
+                notices.add("too-wide", "Entities not learnt: wider than max_width or the window", where)
+        return examples
+
+    def forward(self, examples: Sequence[Example]) -> Tensor:
+        rng = random.Random(int(torch.randint(2**31, ())))
+        targets = [list(self._targets(example, rng)) for example in examples]
+        rows = [Tree() for _ in examples]
+        for tree, own in zip(rows, targets, strict=True):
+            for statement in (statement for alternatives in own for statement in alternatives):
+                tree.add(statement)
+        scores = log_probabilities(
+            self.encoder.model, *self._encode([example.window for example in examples]), rows
+        )
+        parts = (
+            part for row, own in zip(scores, targets, strict=True) for part in row.split(list(map(len, own)))
+        )
+        return -torch.stack([part.logsumexp(0) for part in parts]).mean()
+
+    @torch.inference_mode()
+    def predict(self, documents: Sequence[Document]) -> list[Document]:
+        results = []
+        for layout in map(Layout.of, documents):
+            found = [item for window in self.windows(layout) for item in self._entities(window)]
+            entities = [
+                Entity(*layout.characters(item.words), item.label, score=round(item.score, 6))
+                for item in compatible(found, "flat")
+            ]
+            results.append(replace(layout.document.unannotated(), entities=entities))
+        return results
+
+    def statements(self, window: Window, span: Span) -> list[Statement]:
+        first, end = (window.edges[word - window.seen.start] for word in span)
+        return [self._start + statement for statement in self._statements.about(tuple(window.ids[first:end]))]
+
+    def scores(self, window: Window) -> Iterator[tuple[Span, list[float]]]:
+        """The log-probability of each statement about each span that pruning leaves."""
+        encoded = self._encode([window])
+        spans = list(filter(window.layout.respects_given_words, self._spans(window)))
+        for first in range(0, len(spans), _SPANS_AT_ONCE):
+            about = {span: self.statements(window, span) for span in spans[first : first + _SPANS_AT_ONCE]}
+            if self.settings.prune_below:
+                forks = {span: up_to_the_fork(statements) for span, statements in about.items()}
+                early, margin = self._score(encoded, forks.values()), math.log(self.settings.prune_below)
+                hopeful = (
+                    span
+                    for span, (no, *yes) in forks.items()
+                    if max(map(early.__getitem__, yes)) - early[no] > margin
+                )
+                about = {span: about[span] for span in hopeful}
+            whole = self._score(encoded, about.values())
+            yield from (
+                (span, [whole[statement] for statement in statements]) for span, statements in about.items()
+            )
+
+    def _entities(self, window: Window) -> Iterator[Found]:
+        for span, scores in self.scores(window):
+            best = max(scores)
+            if number := scores.index(best):
+                share = 1 / sum(math.exp(score - best) for score in scores)
+                yield Found(span, self.inventory.labels[number - 1], share, best)
+
+    def _spans(self, window: Window) -> list[Span]:
+        return list(map(Span._make, candidates(window, self.settings.max_width).tolist()))
+
+    def _targets(self, example: Example, rng: random.Random) -> Iterator[list[Statement]]:
+        """The true statements about the gold spans and sampled others; one of each list must hold."""
+        window, gold = example.window, example.gold
+        yield from ([self.statements(window, span)[number]] for span, number in gold.items())
+        # A statement names words, not their place, so a gold name is no negative anywhere in the window.
+        names = set(map(window.layout.text_of, gold))
+        others = [span for span in self._spans(window) if window.layout.text_of(span) not in names]
+        rng.shuffle(others)
+        if self.settings.sampler == "hard":
+            others.sort(key=lambda span: not any(map(span.overlaps, gold)))
+        count = max(1, int(self.settings.negative_ratio * max(1, len(gold)) + rng.random()))
+        for span in others[:count]:
+            statements = self.statements(window, span)
+            yield [statements[number] for number in example.none]
+
+    def _encode(self, windows: Sequence[Window]) -> tuple[Tensor, Tensor]:
+        ids, mask = self.encoder.pad([window.ids for window in windows])
+        return self.encoder.model.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state, mask
+
+    def _score(
+        self, encoded: tuple[Tensor, Tensor], groups: Iterable[list[Statement]]
+    ) -> dict[Statement, float]:
+        scores: dict[Statement, float] = {}
+        for tree in trees(statement for group in groups for statement in group):
+            with _DECODING:
+                (values,) = log_probabilities(self.encoder.model, *encoded, [tree])
+            scores.update(zip(tree.statements, values.tolist(), strict=True))
+        return scores

@@ -1,0 +1,104 @@
+"""Statements scored as a prefix tree, so that a shared beginning goes through the decoder once.
+
+A tree is one decoder row, in which each node sees its ancestors and has its depth as its position. The row
+also shares one set of cross-attention keys.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import torch
+from torch import Tensor, nn
+from transformers import PreTrainedModel
+
+from spanlore.methods.template.statements import Statement
+from spanlore.nn.encoder import padded
+
+TREE_NODES = 384  # bounds the attention, and the logits over the whole vocabulary
+
+
+@dataclass
+class Tree:
+    """A node is a beginning that the decoder reads; a statement's last piece is only predicted."""
+
+    nodes: dict[Statement, int] = field(default_factory=dict)
+    statements: list[Statement] = field(default_factory=list)
+
+    def add(self, statement: Statement) -> None:
+        self.statements.append(statement)
+        for length in range(1, len(statement)):
+            self.nodes.setdefault(statement[:length], len(self.nodes))
+
+    def path(self, beginning: Statement) -> list[int]:
+        return [self.nodes[beginning[:length]] for length in range(1, len(beginning) + 1)]
+
+
+def trees(statements: Iterable[Statement]) -> Iterator[Tree]:
+    tree = Tree()
+    for statement in sorted(set(statements)):
+        if len(tree.nodes) >= TREE_NODES:
+            yield tree
+            tree = Tree()
+        tree.add(statement)
+    if tree.statements:
+        yield tree
+
+
+def log_probabilities(
+    model: PreTrainedModel, memory: Tensor, mask: Tensor, rows: Sequence[Tree]
+) -> list[Tensor]:
+    """For each row of `memory` [rows, pieces, width], a tree -> for each, a value for each statement.
+
+    A statement begins with the decoder's start piece, which is not scored.
+    """
+    device = memory.device
+    ids = padded([[node[-1] for node in tree.nodes] for tree in rows], 0, device)
+    depths = padded([[len(node) - 1 for node in tree.nodes] for tree in rows], 0, device)
+    sees = torch.eye(ids.shape[1], dtype=torch.bool, device=device).repeat(len(rows), 1, 1)
+    for row, tree in enumerate(rows):
+        pairs = [(number, ancestor) for node, number in tree.nodes.items() for ancestor in tree.path(node)]
+        sees[row, *torch.tensor(pairs, device=device).T] = True
+    hidden = torch.zeros(sees.shape, device=device).masked_fill(~sees, torch.finfo(torch.bfloat16).min)
+
+    with _positioned(model.get_decoder(), depths):
+        logits = model(
+            encoder_outputs=(memory,),
+            attention_mask=mask,
+            decoder_input_ids=ids,
+            decoder_attention_mask=hidden[:, None],
+            use_cache=False,
+        ).logits
+
+    results = []
+    for tree, own in zip(rows, logits.float().log_softmax(-1).flatten(1), strict=True):
+        steps = [
+            [node * logits.shape[-1] + piece for node, piece in zip(tree.path(s[:-1]), s[1:], strict=True)]
+            for s in tree.statements
+        ]
+        places = padded(steps, -1, device)
+        results.append(
+            (own.index_select(0, places.flatten().clamp(min=0)).view_as(places) * (places >= 0)).sum(1)
+        )
+    return results
+
+
+@contextmanager
+def _positioned(decoder: nn.Module, depths: Tensor) -> Iterator[None]:
+    """Neither family's decoder takes positions, so the one method that derives them is stood in for."""
+    longest = int(depths.max()) + 1
+    if hasattr(decoder, "embed_positions"):  # BART: learnt, absolute
+        owner, name = decoder.get_submodule("embed_positions"), "forward"
+        value = (
+            owner(depths.new_zeros(1, longest))[0].index_select(0, depths.flatten()).view(*depths.shape, -1)
+        )
+    else:  # T5: a bias by distance, computed in the first layer
+        owner, name = decoder.get_submodule("block.0.layer.0.SelfAttention"), "compute_bias"
+        table = getattr(owner, name)(longest, longest)[0].flatten(1)
+        pairs = depths[:, :, None] * longest + depths[:, None, :]
+        value = table.index_select(1, pairs.flatten()).view(-1, *pairs.shape).transpose(0, 1)
+    setattr(owner, name, lambda *_, **__: value)
+    try:
+        yield
+    finally:
+        delattr(owner, name)

@@ -1,0 +1,138 @@
+import random
+
+import pytest
+import torch
+from support import SMALL, marked, named
+
+import spanlore
+from spanlore import Document, Notices, SpanloreError
+from spanlore.labels import label_words, read_labels
+from spanlore.methods.template import tree
+from spanlore.methods.template.plain import plain_scores
+from spanlore.methods.template.settings import WORDINGS
+from spanlore.text.layout import Layout
+
+TEXT = "In Lulea, they hired Ada Roe."
+
+
+@pytest.fixture(scope="module")
+def template(train, encoder_of):
+    def build(data=SMALL, family="bart", **settings):
+        return train(data, **{"method": "template", "encoder": encoder_of(family), "epochs": 1} | settings)
+
+    return build
+
+
+@pytest.fixture(scope="module")
+def model(template):
+    return template(epochs=20, negative_ratio=6, batch_size=2)
+
+
+def window_of(method):
+    return next(method.windows(Layout.of(Document(TEXT))))
+
+
+@pytest.mark.parametrize("wording", WORDINGS)
+@pytest.mark.parametrize("family", ["bart", "t5"])
+def test_the_tree_gives_the_plain_scores(template, family, wording, monkeypatch):
+    monkeypatch.setattr(tree, "TREE_NODES", 100)
+    method = template(SMALL[:2], family, wording=wording, prune_below=0)._method
+    window = window_of(method)
+    with torch.no_grad():
+        scores = dict(method.scores(window))
+    assert len(scores) == 36
+    for span, fast in scores.items():
+        assert fast == pytest.approx(
+            plain_scores(method.encoder, window.ids, method.statements(window, span)), abs=1e-3
+        )
+
+
+@pytest.mark.parametrize("family", ["bart", "t5"])
+def test_the_loss_of_a_batch_is_the_plain_likelihood_of_its_statements(template, family):
+    method = template(SMALL[:2], family)._method
+    examples = method.examples(
+        [Layout.of(marked(text)) for text in ("[Ben|PER]", "[Mira Tollund|LOC]")], Notices(), False
+    )
+    plain = [
+        plain_scores(method.encoder, example.window.ids, statements)[0]
+        for example in examples
+        for statements in method._targets(example, random.Random(0))
+    ]
+    method._targets = lambda example, _, targets=method._targets: targets(example, random.Random(0))
+    assert method(examples).item() == pytest.approx(-sum(plain) / len(plain), abs=1e-3)
+
+
+def test_pruning_drops_most_spans_and_no_entity(model):
+    method, found = model._method, model.extract(TEXT)
+    with torch.no_grad():
+        assert len(list(method.scores(window_of(method)))) < 8
+    unpruned = type(method)(
+        method.encoder, method.settings.model_copy(update={"prune_below": 0}), method.inventory
+    )
+    assert named(found) == named(unpruned.predict([found])[0]) == [("Lulea", "LOC"), ("Ada Roe", "PER")]
+
+
+@pytest.mark.parametrize(("sampler", "all_hard"), [("under", False), ("hard", True)])
+def test_training_takes_the_gold_statements_and_half_as_many_again_that_are_not(template, sampler, all_hard):
+    method = template(sampler=sampler)._method
+    (example,) = method.examples(
+        [Layout.of(marked("[Ben|PER] left [Ostby|LOC] in the night"))], Notices(), False
+    )
+    decode = method.encoder.tokenizer.backend_tokenizer.decode
+    draws = [
+        [decode(s).replace(" ", "").replace("Ġ", " ") for (s,) in method._targets(example, random.Random(n))]
+        for n in range(9)
+    ]
+    assert {(*draw[:2], len(draw)) for draw in draws} == {
+        (" Ben is a person entity", " Ostby is a location entity", 5)
+    }
+    negatives = [statement for draw in draws for statement in draw[2:]]
+    assert all(statement.endswith(" is not a named entity") for statement in negatives)
+    assert all("Ben" in statement or "Ostby" in statement for statement in negatives) == all_hard
+
+
+def test_starting_from_a_model_keeps_every_weight(template, model):
+    new = template([marked("[Ben|who] left.")], start_from=model, encoder=None, learning_rate=1e-12)
+    torch.testing.assert_close(new._method.state_dict(), model._method.state_dict())
+    with pytest.raises(SpanloreError, match="only a template model"):
+        template(start_from=model, encoder=None, method="span")
+
+
+def test_a_model_is_asked_for_a_label_by_its_words_alone(model, cli, file, tmp_path):
+    model.save(tmp_path / "model")
+    labels = file("labels.toml", 'LOC = "unheard"\n[TOWN]\nwords = "location"\ndescription = "A place."')
+    cli("extract", tmp_path / "model", "--text", TEXT, "--labels", labels, "-o", tmp_path / "a.jsonl")
+    assert named(spanlore.read(tmp_path / "a.jsonl")[0]) == [("Lulea", "TOWN"), ("Ada Roe", "PER")]
+
+
+def test_label_words_come_from_the_label_unless_given(file):
+    given = read_labels(file("a.json", '{"X": "part", "ORG": {"description": "A firm."}}'))
+    assert list(
+        label_words(["Restaurant_Name", "fromloc.city_name", "PER", "SoccerClub"], given).values()
+    ) == [*("organization", "person", "restaurant name", "soccer club", "part", "from location city name")]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"labels": {"LOC": "Person"}}, "'LOC' and 'PER' both read as"),
+        ({"labels": {"LOC": {"word": "place"}}}, 'LOC: "word"'),
+        ({"wording": ["{span} is", "{span} is not"]}, "two statements"),
+        ({"family": "bert"}, "not a BART or T5"),
+        ({"method": "span"}, "is an encoder-decoder"),
+    ],
+)
+def test_mistakes(template, settings, message):
+    with pytest.raises(SpanloreError, match=message):
+        template(**settings)
+
+
+def test_models_vote_by_entity(cli, tmp_path):
+    paths = [tmp_path / f"{number}.jsonl" for number in range(3)]
+    for path, source in zip(paths, ("[a|X] [b|X] c", "[a|X] [b|Y] [c|X]", "[a|X] b [c|X]"), strict=True):
+        spanlore.write([marked(source)], path)
+    cli("vote", *paths, "-o", tmp_path / "out.jsonl")
+    assert [(e.text, e.score) for e in spanlore.read(tmp_path / "out.jsonl")[0].entities] == [
+        ("a", 1),
+        ("c", 2 / 3),
+    ]
