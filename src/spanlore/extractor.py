@@ -180,10 +180,11 @@ def _read_model(path: Path, labels: dict[str, LabelMeaning]) -> tuple[Method, Pr
     try:
         settings, inventory = kind.settings(**manifest.settings), kind.inventory(**manifest.inventory)
         settings = settings.model_copy(update={"labels": settings.labels | labels})
+        inventory = inventory.model_copy(update={"labels": sorted({*manifest.inventory["labels"], *labels})})
         method = kind.build(Encoder(str(path / folder.ENCODER), kind.generative), settings, inventory)
         method.heads.load_state_dict(load_file(path / folder.HEADS))
         pretraining_names = json.loads(names.read_bytes()) if names.exists() else ()
-    except (ValueError, RuntimeError) as error:
+    except (ValueError, KeyError, RuntimeError) as error:
         raise folder.damaged(path, "its files do not fit one another") from error
     return method.to(best_device()).eval(), Provenance(
         examples=formats.read(examples) if examples.exists() else (),

@@ -46,9 +46,9 @@ def read_labels(source: LabelSource) -> dict[str, LabelMeaning]:
 
 
 def label_words(labels: Iterable[str], meanings: Mapping[str, LabelMeaning]) -> dict[str, str]:
-    """The words of each label and of each that `meanings` adds, in label order."""
+    """The words of each label, in the same order."""
     words, owners = {}, dict[str, str]()
-    for label in sorted({*labels, *meanings}):
+    for label in labels:
         words[label] = meanings.get(label, LabelMeaning()).words or _spelled_out(label)
         if (owner := owners.setdefault(words[label].casefold(), label)) != label:
             raise SpanloreError(

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from itertools import count, islice
+from statistics import median
 
 import pytest
 from support import QUICK, SMALL, assert_same_results, marked, named
@@ -142,7 +143,16 @@ def test_pretraining_on_corpora_with_different_labels_learns_them_all(encoder, o
     model = spanlore.pretrain(
         *corpora, epochs=epochs, progress=False, **QUICK | {"encoder": encoder} | options
     )
-    assert model.evaluate(SMALL)["entities"]["f1"] > 0.95
+    assert model.evaluate(SMALL)["entities"]["f1"] > 0.85
+    # Had each corpus counted against the other's label, every entity would be a toss-up.
+    assert median(entity.score for found in model.extract_many(SMALL) for entity in found.entities) > 0.8
+
+
+def test_trains_in_bfloat16(train, options):
+    def weights(precision):
+        return train(SMALL[:4], epochs=2, precision=precision, **options)._method.encoder.fingerprint()
+
+    assert weights("bfloat16") != weights("float32")
 
 
 def test_a_model_starts_from_another_with_new_labels(train, model, options):

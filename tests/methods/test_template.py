@@ -107,9 +107,15 @@ def test_a_model_is_asked_for_a_label_by_its_words_alone(model, cli, file, tmp_p
 
 def test_label_words_come_from_the_label_unless_given(file):
     given = read_labels(file("a.json", '{"X": "part", "ORG": {"description": "A firm."}}'))
-    assert list(
-        label_words(["Restaurant_Name", "fromloc.city_name", "PER", "SoccerClub"], given).values()
-    ) == [*("organization", "person", "restaurant name", "soccer club", "part", "from location city name")]
+    expected = {
+        "Restaurant_Name": "restaurant name",
+        "fromloc.city_name": "from location city name",
+        "PER": "person",
+        "SoccerClub": "soccer club",
+        "X": "part",
+        "ORG": "organization",
+    }
+    assert label_words(expected, given) == expected
 
 
 @pytest.mark.parametrize(

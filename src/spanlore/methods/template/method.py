@@ -49,7 +49,7 @@ class TemplateMethod(nn.Module):
     def __init__(self, encoder: Encoder, settings: TemplateSettings, inventory: TemplateInventory) -> None:
         super().__init__()
         words = label_words(inventory.labels, settings.labels)
-        self.encoder, self.settings, self.inventory = encoder, settings, TemplateInventory(labels=list(words))
+        self.encoder, self.settings, self.inventory = encoder, settings, inventory
         self.heads = nn.Module()
         tokenizer = PieceTokenizer(encoder.tokenizer.backend_tokenizer)
         size = min(settings.window, encoder.positions // 2)
