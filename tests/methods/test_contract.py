@@ -86,6 +86,14 @@ def test_results_ignore_batch_mates(model):
     assert_same_results(list(model.extract_many(TEXTS[::-1])), alone[::-1])
 
 
+def test_a_model_trained_on_lone_sentences_reads_them_alone(model):
+    sentences = ["Ben moved to Lulea.", "Ines moved to Ostby."]
+    alone = [entity.score for document in model.extract_many(sentences) for entity in document.entities]
+    assert [entity.score for entity in model.extract(" ".join(sentences)).entities] == pytest.approx(
+        alone, abs=1e-4
+    )
+
+
 def test_results_ignore_label_order(train, options):
     """Field case label-order."""
     backwards = [replace(document, entities=document.entities[::-1]) for document in SMALL]

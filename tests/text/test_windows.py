@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import FAMILIES, make_tokenizer
 
-from spanlore import Document
+from spanlore import Document, Span
 from spanlore.text.layout import Layout
 from spanlore.text.pieces import PieceTokenizer
 from spanlore.text.windows import Windower
@@ -44,6 +44,19 @@ def test_neighbouring_sentences_are_context():
     _, middle, *_ = Windower(tokenizer(), 42, 10, 4)(layout)
     assert {middle.core.start, middle.core.end} <= set(layout.sentences)
     assert (middle.core.start - middle.seen.start, middle.seen.end - middle.core.end) == (10, 10)
+
+
+def test_lone_sentences_are_cut_only_where_the_end_is_certain():
+    parts = [
+        "Ada moved to Ostby.",
+        "Ben saw Yahoo! Mail in Gilt. Ives today.",
+        "林美玲在杭州。",
+        "Ada" + " moved" * 40,
+    ]
+    layout = Layout.of(Document(" ".join(parts)))
+    windows = list(Windower(tokenizer(), 42, 10, 4, lone_sentences=True)(layout))
+    assert [layout.text_of(window.seen) for window in windows[:3]] == parts[:3]
+    assert layout.text_of(Span(windows[3].seen.start, windows[-1].seen.end)) == parts[3]
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -54,6 +54,19 @@ class Layout:
     def wall_after(self, word: int) -> int:
         return self.walls[bisect_right(self.walls, word)]
 
+    def firm_sentences(self) -> list[int]:
+        """`sentences`, without the guessed ends that could lie inside a name: "St. Ives", "Yahoo! Mail"."""
+        walls = set(self.walls)
+
+        def doubtful(word: int) -> bool:
+            before, mark, after = (
+                self.text_of(Span(max(0, at), max(0, at) + 1)) for at in range(word - 2, word + 1)
+            )
+            abbreviation = before.isalpha() and (len(before) == 1 or (len(before) <= 4 and before.istitle()))
+            return mark in "!?" or (mark == "." and abbreviation) or after.islower()
+
+        return [word for word in self.sentences if word in walls or not doubtful(word)]
+
     def respects_given_words(self, words: Span) -> bool:
         """Whether a range begins and ends with words that the source gave, if it gave any."""
         given = self.document.words
@@ -61,6 +74,12 @@ class Layout:
             return True
         first, end = covering(given, self.characters(words))
         return first < end and self.words_of(Span(given[first].start, given[end - 1].end)) == words
+
+
+def are_lone_sentences(layouts: Sequence[Layout]) -> bool:
+    """Whether most sentences have no neighbour. A model trained on those is misled by context."""
+    counts = [len(layout.sentences) - 1 for layout in layouts]
+    return 2 * counts.count(1) > sum(counts)
 
 
 def covering(units: Sequence[Span], characters: Span) -> Span:

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 
 from spanlore.document import Span
 from spanlore.text.layout import Layout
@@ -42,35 +42,40 @@ class Windower:
     """Cuts windows of `size` pieces, with `context` pieces either side of the core.
 
     A span of up to `reach` words that starts in a core lies inside that window, if any window can hold it.
+    With `lone_sentences`, a window holds nothing of a neighbouring sentence.
     """
 
     tokenizer: PieceTokenizer
     size: int
     context: int
     reach: int
+    lone_sentences: bool = False
 
     def __call__(self, layout: Layout) -> Iterator[Window]:
         opening, closing = self.tokenizer.opening, self.tokenizer.closing
         room = self.size - len(opening) - len(closing)
         pieces = self.tokenizer.pieces(layout, most=max(2, min(32, room // 2)))
         offsets = [0, *accumulate(map(len, pieces))]
-        start = 0
-        while start < len(pieces):
-            seen, end = self._cut(layout, offsets, start, room)
-            ids = [*opening, *chain.from_iterable(pieces[seen.start : seen.end]), *closing]
-            edges = [at - offsets[seen.start] + len(opening) for at in offsets[seen.start : seen.end + 1]]
-            yield Window(layout, seen, Span(start, end), ids, edges)
-            start = end
+        stops = layout.firm_sentences() if self.lone_sentences else [0, len(pieces)]
+        for stretch in map(Span._make, pairwise(stops)):
+            start = stretch.start
+            while start < stretch.end:
+                seen, end = self._cut(layout, offsets, stretch, start, room)
+                ids = [*opening, *chain.from_iterable(pieces[seen.start : seen.end]), *closing]
+                edges = [at - offsets[seen.start] + len(opening) for at in offsets[seen.start : seen.end + 1]]
+                yield Window(layout, seen, Span(start, end), ids, edges)
+                start = end
 
-    def _cut(self, layout: Layout, offsets: list[int], start: int, room: int) -> tuple[Span, int]:
+    def _cut(
+        self, layout: Layout, offsets: list[int], stretch: Span, start: int, room: int
+    ) -> tuple[Span, int]:
         """The words that the window whose core begins at `start` sees, and the end of that core."""
-        count = len(layout.words)
         context = min(self.context, room // 4)
         needed = offsets[min(start + self.reach, layout.wall_after(start))] - offsets[start]
-        low = bisect_left(offsets, offsets[start] - max(0, min(context, room - needed)))
+        low = bisect_left(offsets, offsets[start] - max(0, min(context, room - needed)), lo=stretch.start)
         high = bisect_right(offsets, offsets[low] + room) - 1
-        if high == count:
-            return Span(low, high), count
+        if high >= stretch.end:
+            return Span(low, stretch.end), stretch.end
 
         last_wall = layout.walls[bisect_right(layout.walls, high) - 1]
         end = min(bisect_right(offsets, offsets[high] - context) - 1, max(last_wall, high - self.reach + 1))

@@ -10,7 +10,7 @@ from spanlore.methods.gold import gold_entities, labels_in
 from spanlore.methods.span.segments import Segment
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
 from spanlore.methods.spans import Overlap, candidates, overlap_in, width_for
-from spanlore.text.layout import Layout
+from spanlore.text.layout import Layout, are_lone_sentences
 
 RELATION_WORDS = 128  # how far apart two arguments may start; it bounds the pairs of an endless sentence
 _RELATION_SENTENCES = 2
@@ -64,6 +64,7 @@ def take_inventory(layouts: Sequence[Layout], settings: SpanSettings) -> SpanInv
         labels=labels_in(layouts),
         max_width=settings.max_width or width_for(spans),
         overlap=next(overlap for overlap in ranked if overlap in overlaps),
+        lone_sentences=are_lone_sentences(layouts),
         relation_labels=relation_labels,
         relation_reach=min(_RELATION_SENTENCES, max(apart, default=0)),
         coreference=any(len(cluster) > 1 for cluster in clusters),

@@ -35,7 +35,9 @@ class SpanMethod(nn.Module):
         self.heads = SpanHeads(encoder.width, settings, inventory)
         tokenizer = PieceTokenizer(encoder.tokenizer.backend_tokenizer)
         size = min(settings.window, encoder.positions)
-        self.windows = Windower(tokenizer, size, settings.context, inventory.max_width)
+        self.windows = Windower(
+            tokenizer, size, settings.context, inventory.max_width, inventory.lone_sentences
+        )
 
     def inherit(self, source: "SpanMethod") -> None:
         """Take over every layer of the same shape, and of a classifier the rows of shared labels."""

@@ -38,6 +38,7 @@ class SpanInventory(BaseModel):
     labels: list[str]
     max_width: int
     overlap: Overlap
+    lone_sentences: bool
     relation_labels: list[str] = []
     relation_reach: int = 0  # how many sentences apart two arguments may be
     coreference: bool = False

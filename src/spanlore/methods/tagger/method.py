@@ -19,7 +19,7 @@ from spanlore.nn.blocks import BlockReader
 from spanlore.nn.encoder import Encoder, padded
 from spanlore.nn.losses import summed_cross_entropy
 from spanlore.nn.pooling import word_means
-from spanlore.text.layout import Layout
+from spanlore.text.layout import Layout, are_lone_sentences
 from spanlore.text.pieces import PieceTokenizer
 from spanlore.text.tags import OUTSIDE, ranges_from_tags, tags_from_ranges
 from spanlore.text.windows import Window, Windower
@@ -73,12 +73,16 @@ class TaggerMethod(nn.Module):
         self._passage_size = min(settings.passage_pieces, encoder.positions // 2)
         size = min(settings.window, encoder.positions - self._passage_size)
         self.windows = Windower(
-            PieceTokenizer(encoder.tokenizer.backend_tokenizer), size, settings.context, 1
+            PieceTokenizer(encoder.tokenizer.backend_tokenizer),
+            size,
+            settings.context,
+            1,
+            inventory.lone_sentences,
         )
 
     @staticmethod
     def take_inventory(layouts: Sequence[Layout], settings: TaggerSettings) -> TaggerInventory:
-        return TaggerInventory(labels=labels_in(layouts))
+        return TaggerInventory(labels=labels_in(layouts), lone_sentences=are_lone_sentences(layouts))
 
     def inherit(self, source: "TaggerMethod") -> None:
         """Take over what carries to a new label set: the marks of input and raw text, and shared tags."""

@@ -19,6 +19,7 @@ class TaggerSettings(LookupSettings, TrainingSettings):
 
 class TaggerInventory(BaseModel):
     labels: list[str]
+    lone_sentences: bool
 
 
 _PAPER = {

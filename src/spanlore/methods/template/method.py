@@ -53,7 +53,7 @@ class TemplateMethod(nn.Module):
         self.heads = nn.Module()
         tokenizer = PieceTokenizer(encoder.tokenizer.backend_tokenizer)
         size = min(settings.window, encoder.positions // 2)
-        self.windows = Windower(tokenizer, size, settings.context, settings.max_width)
+        self.windows = Windower(tokenizer, size, settings.context, settings.max_width, lone_sentences=True)
         self._start = (encoder.model.config.decoder_start_token_id, *tokenizer.opening)
         self._statements = Statements(
             settings.wording,
