@@ -13,9 +13,12 @@ def training(run, epochs=3):
     """Whole processes: both sides import and load, and only ours also saves its model."""
     data = run.data / "crossner/ai/train.conll"
     plain = cost(run.python("benchmarks.plain_loop", data, "roberta-base", epochs))
-    run.train(data, "--epochs", epochs)
-    ours = cost(run.commands[-1])
-    return {"plain": plain, "spanlore": ours, "ratio": round(plain["seconds"] / ours["seconds"], 2)}
+    result = {"plain": plain}
+    for name, options in (("default", ()), ("four frozen layers", run.config(frozen_layers=4))):
+        run.train(data, "--epochs", epochs, *options)
+        ours = cost(run.commands[-1])
+        result[name] = ours | {"ratio": round(plain["seconds"] / ours["seconds"], 2)}
+    return result
 
 
 def extraction(run):
