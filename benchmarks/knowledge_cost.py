@@ -44,10 +44,12 @@ def shortlists(sentences, *kbs):
 def second_pass(name):
     import torch
 
-    from spanlore.nn.blocks import Block, BlockReader
+    from spanlore.nn.blocks import BlockReader
     from spanlore.nn.encoder import Encoder
+    from spanlore.text.windows import Block
 
     encoder = Encoder(name)
+    encoder.set_precision("auto")
     reader, block = BlockReader(encoder, 2, dense=False), Block(list(range(1000, 1064)), [1] * 64)
     with torch.inference_mode():
         rounds = [

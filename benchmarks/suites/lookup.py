@@ -11,16 +11,22 @@ import spanlore
 from benchmarks.bootstrap import document_counts, paired_gain
 from benchmarks.inputs import DOMAINS, SMALL_ENCODER, as_sentences, headline, saved
 
-BERT, DISTILBERT = "bert-base-cased", "distilbert-base-cased"
-EPOCHS, DEV_SAMPLE, SLICE_ARTICLES = 12, 80, 200
+BERT = "dslim/bert-base-NER"  # bert-base-cased, fine-tuned on all of CoNLL-2003
+DISTILBERT = "distilbert-base-cased"
+# Sized for one core: the paper has up to 300 epochs, and ten passages of 64 pieces.
+EPOCHS, BATCH, PASSAGES, PASSAGE_PIECES = 6, 2, 4, 32
+PRETRAINING_SENTENCES, DEV_SAMPLE, SLICE_ARTICLES = 3000, 40, 40
 REALM = {"passages": 1, "entity_queries": False, "labelled_knowledge": False, "keep_sure": False}
 
 
-def pretrained(run, encoder, companions):
-    options = ("--method", "tagger", "--encoder", encoder, "--epochs", 1, *run.config(companions=companions))
-    return run.train(
-        run.data / "conll2003/train.conll", *options, verb="pretrain", shared=f"{encoder}-{companions}"
-    )
+def starting_point(run, encoder, companions):
+    if encoder == BERT:
+        return "--method", "tagger", "--encoder", BERT
+    corpus = random.Random(0).sample(spanlore.read(run.data / "conll2003/train.conll"), PRETRAINING_SENTENCES)
+    options = ("--method", "tagger", "--encoder", encoder, "--epochs", 1)
+    options += run.config(companions=companions, passage_pieces=PASSAGE_PIECES)
+    corpus = saved(corpus, run.work_root / "conll-sample.jsonl")
+    return "--from", run.train(corpus, *options, verb="pretrain", shared=f"{encoder}-{companions}")
 
 
 def knowledge_base(run, corpus):
@@ -33,7 +39,7 @@ def splits(run, name):
     """Training options and the test file. Finance has no dev file, and its test is three long documents."""
     if name == "finance":
         test = saved(as_sentences(spanlore.read(run.data / "finance/test.conll")), run.work / "test.jsonl")
-        return (run.data / "finance/train.conll", "--epochs", 3), test
+        return (run.data / "finance/train.conll", "--epochs", 2), test
     folder = run.data / "crossner" / name
     dev = saved(
         random.Random(0).sample(spanlore.read(folder / "dev.conll"), DEV_SAMPLE), run.work / "dev.jsonl"
@@ -52,11 +58,16 @@ def corpus_of(run, name):
 def tagger(run, name, encoder, lookup=None, kb=None):
     """`lookup` holds the settings of the second pass; without it the tagger is plain."""
     options, test = splits(run, name)
-    options += ("--from", pretrained(run, encoder, 0 if lookup is None else 2))
+    options += starting_point(run, encoder, 0 if lookup is None else 2)
+    settings = {"batch_size": BATCH, "dev_checks": 2}
     if lookup is not None:
-        kb = kb or knowledge_base(run, corpus_of(run, name))
-        options += ("--kb", kb, *run.config(key_encoder=SMALL_ENCODER, dev_checks=3, **lookup))
-    model, predicted = run.train(*options), run.work / "predicted.jsonl"
+        options += ("--kb", kb or knowledge_base(run, corpus_of(run, name)))
+        settings |= {
+            "key_encoder": SMALL_ENCODER,
+            "passages": PASSAGES,
+            "passage_pieces": PASSAGE_PIECES,
+        } | lookup
+    model, predicted = run.train(*options, *run.config(**settings)), run.work / "predicted.jsonl"
     run.spanlore("extract", model, test, "-o", predicted, "--overwrite")
     counts = " ".join(",".join(map(str, row)) for row in document_counts(test, predicted))
     return headline(run.scores("score", test, predicted)) | {"counts by document": counts}
@@ -75,13 +86,13 @@ def gain(run, names):
         rows = replace(run, name=job, commands=[]).result(JOBS[job])["counts by document"].split()
         return np.array([row.split(",") for row in rows], dtype=int)
 
-    return paired_gain([(counts(f"lookup/{name}/plain"), counts(f"lookup/{name}/m10")) for name in names])
+    return paired_gain([(counts(f"lookup/{name}/plain"), counts(f"lookup/{name}/m4")) for name in names])
 
 
 JOBS = {}
 for data_set in (*DOMAINS, "finance"):
     start = partial(tagger, name=data_set, encoder=DISTILBERT if data_set == "finance" else BERT)
-    JOBS |= {f"lookup/{data_set}/plain": start, f"lookup/{data_set}/m10": partial(start, lookup={})}
+    JOBS |= {f"lookup/{data_set}/plain": start, f"lookup/{data_set}/m4": partial(start, lookup={})}
 JOBS["lookup/gain/crossner"] = partial(gain, names=DOMAINS)
 JOBS["lookup/gain/finance"] = partial(gain, names=["finance"])
 VARIANTS = {"plain": None, "realm": REALM, **{f"m{count}": {"passages": count} for count in (1, 4, 10)}}

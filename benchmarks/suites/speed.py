@@ -9,16 +9,13 @@ from benchmarks.runner import cost
 from spanlore import Document
 
 
-def training(run, epochs=3):
+def training(run, epochs=4):
     """Whole processes: both sides import and load, and only ours also saves its model."""
     data = run.data / "crossner/ai/train.conll"
     plain = cost(run.python("benchmarks.plain_loop", data, "roberta-base", epochs))
-    result = {"plain": plain}
-    for name, options in (("default", ()), ("four frozen layers", run.config(frozen_layers=4))):
-        run.train(data, "--epochs", epochs, *options)
-        ours = cost(run.commands[-1])
-        result[name] = ours | {"ratio": round(plain["seconds"] / ours["seconds"], 2)}
-    return result
+    run.train(data, "--epochs", epochs)
+    ours = cost(run.commands[-1])
+    return {"plain": plain, "default": ours, "ratio": round(plain["seconds"] / ours["seconds"], 2)}
 
 
 def extraction(run):

@@ -53,6 +53,7 @@ class Extractor:
     ) -> None:
         self._method, self._provenance, self._kb = method, provenance, kb
         self.notices = notices
+        method.encoder.set_precision(method.settings.precision)
         if kb is not None and provenance.keys is not None and isinstance(method, TaggerMethod):
             method.retriever = Retriever(kb._store, provenance.examples, provenance.keys, method.settings)
         elif kb is not None:
@@ -189,7 +190,7 @@ def _read_model(path: Path, labels: dict[str, LabelMeaning]) -> tuple[Method, Pr
     return method.to(best_device()).eval(), Provenance(
         examples=formats.read(examples) if examples.exists() else (),
         pretraining_names=pretraining_names,
-        keys=KeyEncoder.named(str(keys)) if keys.exists() else None,
+        keys=KeyEncoder.named(str(keys), settings.precision) if keys.exists() else None,
         knowledge_base=manifest.knowledge_base,
     )
 

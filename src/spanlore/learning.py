@@ -101,7 +101,11 @@ def _learn(
 
     encoder, name = _starting_encoder(kind, base, settings.encoder, layouts, notices)
     settings = settings.model_copy(update={"encoder": name})
-    keys = _key_encoder(base, settings, encoder) if kb and isinstance(settings, LookupSettings) else None
+    keys = (
+        _key_encoder(base, settings, encoder, settings.precision)
+        if kb and isinstance(settings, LookupSettings)
+        else None
+    )
     run = encoder.fingerprint() + settings.model_dump_json() + f"{pretraining}{kb and kb.path}"
 
     torch.manual_seed(settings.seed)
@@ -175,10 +179,12 @@ def _starting_encoder(
     return (base._method.encoder.copy() if base else Encoder(name, kind.generative)), name
 
 
-def _key_encoder(base: Extractor | None, settings: LookupSettings, encoder: Encoder) -> KeyEncoder:
+def _key_encoder(
+    base: Extractor | None, settings: LookupSettings, encoder: Encoder, precision: str
+) -> KeyEncoder:
     if settings.key_encoder:
-        return KeyEncoder.named(settings.key_encoder)
-    return (base and base._provenance.keys) or KeyEncoder(encoder.copy())
+        return KeyEncoder.named(settings.key_encoder, precision)
+    return (base and base._provenance.keys) or KeyEncoder(encoder.copy(), precision)
 
 
 def _checkpoint(output: Path, run: str, documents: list[Document], dev: list[Document]) -> Path:

@@ -3,8 +3,9 @@ import torch
 from support import FAMILIES
 from torch.utils.flop_counter import FlopCounterMode
 
-from spanlore.nn.blocks import Block, BlockReader
+from spanlore.nn.blocks import BlockReader
 from spanlore.nn.encoder import Encoder
+from spanlore.text.windows import Block
 
 
 def block(length, kind):
@@ -39,7 +40,7 @@ def test_blocks_equal_a_dense_mask(encoder_of, family, dense):
     encoder = Encoder(str(encoder_of(family)))
     for weight in encoder.parameters():  # at their small initial values, attention would hardly matter
         weight.data.normal_(std=0.5)
-    plain = encoder.copy()
+    plain = encoder.plain()
     reader = BlockReader(encoder, 3, dense)
     reader.types.data[1:].normal_()
     # Eleven blocks of 64 are more than five times this encoder's positions.
@@ -52,9 +53,7 @@ def test_blocks_equal_a_dense_mask(encoder_of, family, dense):
     for example, output in zip(examples, outputs, strict=True):
         expected = reference(plain, reader.types, example, dense)
         torch.testing.assert_close(output[: len(expected)], expected, atol=1e-4, rtol=1e-4)
-    torch.testing.assert_close(
-        outputs[2, :12], plain(*plain.pad([examples[2][0].ids]))[0], atol=1e-4, rtol=1e-4
-    )
+    torch.testing.assert_close(outputs[2, :12], plain([examples[2][0].ids])[0], atol=1e-4, rtol=1e-4)
 
 
 def test_work_and_memory_grow_linearly_with_the_passages(encoder):

@@ -1,7 +1,9 @@
 """The command line. Each command wraps a Python function."""
 
+import ctypes
 import io
 import os
+import platform
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -46,8 +48,17 @@ def _options(
     """Train an information extractor from a hundred labelled sentences, and run it on your text."""
 
 
+def _keep_freed_memory() -> None:
+    """glibc returns every large tensor to the system, and faulting it back in costs a tenth of a step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)
+
+
 def main(arguments: list[str] | None = None) -> None:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # its retries would bury our one message
+    _keep_freed_memory()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal need not know every character
     try:

@@ -13,7 +13,7 @@ from spanlore.document import Document, Span
 from spanlore.lookup.cache import KeyCache
 from spanlore.lookup.ngrams import name_like_ngrams
 from spanlore.nn.encoder import Encoder
-from spanlore.nn.hardware import best_device
+from spanlore.nn.hardware import best_device, wants_bfloat16
 from spanlore.text.layout import Layout
 from spanlore.text.pieces import PieceTokenizer
 from spanlore.text.windows import Windower
@@ -42,7 +42,9 @@ class Embedded:
 
 
 class KeyEncoder:
-    def __init__(self, encoder: Encoder) -> None:
+    def __init__(self, encoder: Encoder, precision: str = "auto") -> None:
+        encoder.set_precision(precision)
+        self._precision = wants_bfloat16(precision, best_device())
         self.encoder = encoder.requires_grad_(False).eval().to(best_device())
         self.width = encoder.model.get_input_embeddings().embedding_dim + encoder.width
         self._windows = Windower(
@@ -51,8 +53,8 @@ class KeyEncoder:
         self._cache = KeyCache()
 
     @classmethod
-    def named(cls, name: str) -> "KeyEncoder":
-        return cls(Encoder(name))
+    def named(cls, name: str, precision: str = "auto") -> "KeyEncoder":
+        return cls(Encoder(name), precision)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -64,12 +66,11 @@ class KeyEncoder:
         sums = {id(layout): np.zeros((len(layout.words) + 1, self.width), np.float32) for layout in layouts}
         counts = {id(layout): np.zeros(len(layout.words) + 1, np.int64) for layout in layouts}
         for windows in within_budget([window for layout in layouts for window in self._windows(layout)]):
-            ids, mask = self.encoder.pad([window.ids for window in windows])
+            rows = [window.ids for window in windows]
+            ids, _ = self.encoder.pad(rows)
             # Training asks for keys under autocast, but a key must not depend on who asked first.
             with torch.autocast(ids.device.type, enabled=False):
-                both = torch.cat(
-                    [self.encoder.model.get_input_embeddings()(ids), self.encoder(ids, mask)], -1
-                )
+                both = torch.cat([self.encoder.model.get_input_embeddings()(ids), self.encoder(rows)], -1)
             for window, pieces in zip(windows, both.cpu().numpy(), strict=True):
                 edges, words = window.core_edges, slice(window.core.start + 1, window.core.end + 1)
                 sums[id(window.layout)][words] = np.add.reduceat(pieces[: edges[-1]], edges[:-1])
@@ -87,7 +88,8 @@ class KeyEncoder:
 
     def keys(self, texts: Sequence[str]) -> list[Vectors]:
         """`compute_keys`, through the cache."""
-        names = {text: hashlib.sha256(f"{self.fingerprint}{text}".encode()).digest() for text in texts}
+        maker = f"{self.fingerprint}{self._precision}"
+        names = {text: hashlib.sha256(f"{maker}{text}".encode()).digest() for text in texts}
         stored = {text: value for text, name in names.items() if (value := self._cache.get(name))}
         if missing := [text for text in names if text not in stored]:
             computed = dict(

@@ -8,11 +8,10 @@ from itertools import accumulate, chain
 
 from spanlore.document import Document, Evidence, Span
 from spanlore.lookup.retriever import Retrieved
-from spanlore.nn.blocks import Block
 from spanlore.text.layout import Layout
 from spanlore.text.pieces import PieceTokenizer
 from spanlore.text.tags import OUTSIDE, Tag, tags_from_ranges
-from spanlore.text.windows import Window
+from spanlore.text.windows import Block, Window
 
 INPUT_TYPE, RAW_TYPE, FIRST_TAG_TYPE = 0, 1, 2
 _MOST_EVIDENCE = 3

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
+from itertools import chain
 from pathlib import Path
 
 import torch
@@ -19,6 +20,9 @@ from transformers import (
 from transformers.utils import logging as transformers_logging
 
 from spanlore.errors import SpanloreError
+from spanlore.nn import packing
+from spanlore.nn.half import use_bfloat16
+from spanlore.nn.hardware import best_device, wants_bfloat16
 
 _GENERATIVE = ("bart", "mbart", "t5", "mt5")
 
@@ -45,7 +49,10 @@ class Encoder(nn.Module):
             raise SpanloreError(f"the encoder {name!r} lacks the weights of {missing[0]}. Download it again.")
         if getattr(self.model, "pooler", None) is not None:
             self.model.pooler = None
-        self._ordinary_attention = self.model.config._attn_implementation
+        self.packs = config.model_type in packing.FAMILIES
+        if self.packs:
+            with quiet():
+                self.model.set_attn_implementation(packing.ATTENTION)
         self.width: int = self.model.config.hidden_size
         # The RoBERTa family spends two positions on padding.
         self.positions: int = getattr(self.model.config, "max_position_embeddings", 514) - 2
@@ -60,16 +67,43 @@ class Encoder(nn.Module):
         lengths = torch.tensor([len(row) for row in rows], device=self.device)
         return ids, torch.arange(ids.shape[1], device=self.device) < lengths[:, None]
 
-    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
-        """[rows, pieces] -> [rows, pieces, width]"""
+    def set_precision(self, precision: str) -> None:
+        """For extraction. Padding would make bfloat16 results depend on batch mates, so it needs packing."""
+        possible = self.packs or self.model.config.is_encoder_decoder  # which reads one window at a time
+        use_bfloat16(self.model, possible and wants_bfloat16(precision, best_device()))
+
+    def forward(self, rows: Sequence[Sequence[int]]) -> Tensor:
+        """Piece ids -> [rows, pieces, width]"""
+        if self.packs:
+            ids = torch.tensor(list(chain(*rows)), device=self.device)
+            return self.packed(self.model.get_input_embeddings()(ids), [[len(row)] for row in rows])
+        ids, mask = self.pad(rows)
         vectors: Tensor = self.model(input_ids=ids, attention_mask=mask).last_hidden_state
         return vectors
 
+    def packed(self, embedded: Tensor, lengths: Sequence[Sequence[int]], dense: bool = False) -> Tensor:
+        """[pieces, width], with the block lengths of each example -> [examples, input pieces, width]"""
+        plan = packing.Packing.of(lengths, dense, self.device)
+        positions = self.first_position + plan.positions
+        output = self.model(inputs_embeds=embedded[None], position_ids=positions[None], packing=plan)
+        return plan.inputs_of(output.last_hidden_state[0].float())
+
+    @property
+    def first_position(self) -> int:
+        """Not 0 in the RoBERTa family."""
+        return int(getattr(self.model.embeddings, "padding_idx", -1)) + 1
+
     def copy(self) -> "Encoder":
-        """With ordinary attention, whatever a method has set on this one."""
-        twin = deepcopy(self)
-        with quiet():
-            twin.model.set_attn_implementation(self._ordinary_attention)
+        return deepcopy(self)
+
+    def plain(self) -> "Encoder":
+        """A copy with padding, the library's own attention and float32."""
+        twin = self.copy()
+        twin.set_precision("float32")
+        if twin.packs:
+            twin.packs = False
+            with quiet():
+                twin.model.set_attn_implementation("sdpa")
         return twin
 
     def fingerprint(self) -> str:

@@ -9,6 +9,10 @@ def best_device() -> torch.device:
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
+def wants_bfloat16(precision: str, device: torch.device) -> bool:
+    return precision == "bfloat16" or (precision == "auto" and has_bfloat16(device))
+
+
 def has_bfloat16(device: torch.device) -> bool:
     """Native support only: emulated bfloat16 is about three times slower than float32."""
     if device.type == "cuda":

@@ -4,10 +4,18 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
+from typing import NamedTuple
 
 from spanlore.document import Span
 from spanlore.text.layout import Layout
 from spanlore.text.pieces import PieceTokenizer
+
+
+class Block(NamedTuple):
+    """An input or a passage as piece ids, each with a type."""
+
+    ids: list[int]
+    types: list[int]
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from torch import nn
 
 from spanlore.errors import SpanloreError
 from spanlore.nn.encoder import Encoder
-from spanlore.nn.hardware import best_device, has_bfloat16
+from spanlore.nn.hardware import best_device, wants_bfloat16
 from spanlore.progress import Progress
 from spanlore.training.batches import Sized, epoch_batches, within_budget
 from spanlore.training.checkpoint import Checkpoint
@@ -40,8 +40,7 @@ class Trainer:
         self._method = self._accelerator.prepare_model(method)
         self._optimizer = build_optimizer(method, encoder, settings)
         self._checkpoint = Checkpoint(checkpoint, method, self._optimizer)
-        native = has_bfloat16(self._accelerator.device)
-        self._bfloat16 = settings.precision == "bfloat16" or (settings.precision == "auto" and native)
+        self._bfloat16 = wants_bfloat16(settings.precision, self._accelerator.device)
 
     @property
     def is_main_process(self) -> bool:

@@ -98,7 +98,7 @@ class SpanMethod(nn.Module):
         """For each window of each segment, [words, width]."""
         vectors = {}
         for windows in within_budget([window for segment in batch for window in segment.windows]):
-            pieces = self.encoder(*self.encoder.pad([window.ids for window in windows]))
+            pieces = self.encoder([window.ids for window in windows])
             words = word_means(pieces, padded([window.edges for window in windows], 0, pieces.device))
             for window, own in zip(windows, words.unbind(), strict=True):
                 vectors[id(window)] = own[: len(window.edges) - 1]

@@ -1,0 +1,46 @@
+import pytest
+import torch
+from support import FAMILIES
+
+from spanlore.nn.encoder import Encoder
+from spanlore.nn.packing import Packing
+
+ROWS = [list(range(5, 25)), [7, 9, 11], list(range(40, 52))]
+
+
+@pytest.fixture(params=FAMILIES)
+def lively(request, encoder_of):
+    """At their small initial values, attention would hardly matter."""
+    torch.manual_seed(0)
+    encoder = Encoder(str(encoder_of(request.param)))
+    for weight in encoder.parameters():
+        weight.data.normal_(std=0.3)
+    return encoder
+
+
+def assert_close(these, those, tolerance):
+    for row, this, that in zip(ROWS, these, those, strict=True):
+        torch.testing.assert_close(this[: len(row)], that[: len(row)], atol=tolerance, rtol=0)
+
+
+@pytest.mark.parametrize("in_one_call", [False, True])
+def test_packing_equals_padding(lively, in_one_call, monkeypatch):
+    monkeypatch.setattr(Packing, "in_one_call", in_one_call)
+    assert_close(lively(ROWS), lively.plain()(ROWS), 1e-4)
+
+
+@torch.inference_mode()
+def test_bfloat16_is_near_float32(lively):
+    exact = lively(ROWS)
+    lively.set_precision("bfloat16")
+    assert not torch.equal(lively(ROWS), exact)
+    assert_close(lively(ROWS), exact, 0.05)
+
+
+@torch.no_grad()
+def test_bfloat16_follows_training(lively):
+    lively.set_precision("bfloat16")
+    lively(ROWS)
+    for weight in lively.train().parameters():
+        weight.neg_()
+    assert_close(lively.eval()(ROWS), lively.plain()(ROWS), 0.05)
