@@ -59,5 +59,8 @@ def as_sentences(documents):
 
 
 def headline(scores):
-    """Each layer's scores without the tables by label."""
-    return {layer: {k: v for k, v in result.items() if k != "labels"} for layer, result in scores.items()}
+    """Each layer's scores without the tables by label and the curve."""
+    return {
+        layer: {name: value for name, value in result.items() if name not in ("labels", "curve")}
+        for layer, result in scores.items()
+    }

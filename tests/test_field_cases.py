@@ -1,10 +1,9 @@
 """Faults that users reported in other extractors. The contract suite holds those that need any method."""
 
 import json
-from dataclasses import replace
 
+import numpy as np
 import pytest
-import torch
 from support import marked, named
 
 import spanlore
@@ -14,15 +13,17 @@ from spanlore import Document, Span
 def knowing(train, answers, **options):
     """A model whose scorer knows the answers, so that only segmenting, windows and decoding are tried."""
     model = train([marked(f"[a|{label}]") for label in answers.values()], epochs=1, **options)
-    heads, forward = model._method.heads, model._method.heads.forward
+    predictor, run = model._predictor, model._predictor.network.run
 
-    def knowing_forward(segment, words, spans, before):
-        texts = [segment.layout.text_of(Span(*span)) for span in spans]
+    def answers_as_vectors(window, words, spans):
+        texts = [window.layout.text_of(Span(*span)) for span in spans]
         classes = [model.labels.index(answers[text]) + 1 if text in answers else 0 for text in texts]
-        logits = 20.0 * torch.nn.functional.one_hot(torch.tensor(classes), len(model.labels) + 1)
-        return replace(forward(segment, words, spans, before), vectors=logits)
+        return 20 * np.eye(len(model.labels) + 1, dtype=np.float32)[classes]
 
-    heads.forward, heads.spans.classify = knowing_forward, torch.nn.Identity()
+    predictor._vectors = answers_as_vectors
+    predictor.network.run = lambda layer, *arrays: (
+        arrays[0] if layer == "spans.classify" else run(layer, *arrays)
+    )
     return model
 
 

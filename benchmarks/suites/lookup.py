@@ -14,7 +14,8 @@ from benchmarks.inputs import DOMAINS, SMALL_ENCODER, as_sentences, headline, sa
 BERT = "dslim/bert-base-NER"  # bert-base-cased, fine-tuned on all of CoNLL-2003
 DISTILBERT = "distilbert-base-cased"
 # Sized for one core: the paper has up to 300 epochs, and ten passages of 64 pieces.
-EPOCHS, BATCH, PASSAGES, PASSAGE_PIECES = 6, 2, 4, 32
+EPOCHS, PASSAGES, PASSAGE_PIECES = 6, 4, 32
+BATCHES = {"ai": 2, "literature": 2, "music": 2, "politics": 4, "science": 4, "finance": 8}  # 300 steps each
 PRETRAINING_SENTENCES, DEV_SAMPLE, SLICE_ARTICLES = 3000, 40, 40
 REALM = {"passages": 1, "entity_queries": False, "labelled_knowledge": False, "keep_sure": False}
 
@@ -35,7 +36,7 @@ def knowledge_base(run, corpus):
     return kb
 
 
-def splits(run, name):
+def splits(run, name, epochs):
     """Training options and the test file. Finance has no dev file, and its test is three long documents."""
     if name == "finance":
         test = saved(as_sentences(spanlore.read(run.data / "finance/test.conll")), run.work / "test.jsonl")
@@ -44,7 +45,7 @@ def splits(run, name):
     dev = saved(
         random.Random(0).sample(spanlore.read(folder / "dev.conll"), DEV_SAMPLE), run.work / "dev.jsonl"
     )
-    return (folder / "train.conll", "--dev", dev, "--epochs", EPOCHS), folder / "test.conll"
+    return (folder / "train.conll", "--dev", dev, "--epochs", epochs), folder / "test.conll"
 
 
 def corpus_of(run, name):
@@ -55,11 +56,11 @@ def corpus_of(run, name):
     )
 
 
-def tagger(run, name, encoder, lookup=None, kb=None):
+def tagger(run, name, encoder, lookup=None, kb=None, epochs=EPOCHS):
     """`lookup` holds the settings of the second pass; without it the tagger is plain."""
-    options, test = splits(run, name)
+    options, test = splits(run, name, epochs)
     options += starting_point(run, encoder, 0 if lookup is None else 2)
-    settings = {"batch_size": BATCH, "dev_checks": 2}
+    settings = {"batch_size": BATCHES[name], "dev_checks": 2}
     if lookup is not None:
         options += ("--kb", kb or knowledge_base(run, corpus_of(run, name)))
         settings |= {
@@ -70,7 +71,10 @@ def tagger(run, name, encoder, lookup=None, kb=None):
     model, predicted = run.train(*options, *run.config(**settings)), run.work / "predicted.jsonl"
     run.spanlore("extract", model, test, "-o", predicted, "--overwrite")
     counts = " ".join(",".join(map(str, row)) for row in document_counts(test, predicted))
-    return headline(run.scores("score", test, predicted)) | {"counts by document": counts}
+    result = headline(run.scores("score", test, predicted)) | {"counts by document": counts}
+    if (name, encoder) == ("ai", DISTILBERT):  # where variants are compared
+        result["dev"] = headline(run.scores("evaluate", model, run.data / "crossner/ai/dev.conll"))
+    return result
 
 
 def on_a_slice(run, search):
@@ -96,6 +100,9 @@ for data_set in (*DOMAINS, "finance"):
 JOBS["lookup/gain/crossner"] = partial(gain, names=DOMAINS)
 JOBS["lookup/gain/finance"] = partial(gain, names=["finance"])
 VARIANTS = {"plain": None, "realm": REALM, **{f"m{count}": {"passages": count} for count in (1, 4, 10)}}
+VARIANTS |= {"first-pass-weight": {"first_pass_weight": 1.0}, "raw-only": {"labelled_knowledge": False}}
 for variant, settings in VARIANTS.items():
     JOBS[f"lookup/ai-distilbert/{variant}"] = partial(tagger, name="ai", encoder=DISTILBERT, lookup=settings)
+for variant in ("plain", "m4"):
+    JOBS[f"lookup/ai-distilbert/{variant}-long"] = partial(JOBS[f"lookup/ai-distilbert/{variant}"], epochs=18)
 JOBS |= {f"lookup/ai-slice/{search}": partial(on_a_slice, search=search) for search in ("staged", "dense")}

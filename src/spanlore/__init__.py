@@ -10,11 +10,16 @@ from spanlore.document import Document, Entity, Evidence, Relation, Span
 from spanlore.errors import Notices, SpanloreError
 
 if TYPE_CHECKING:
+    from spanlore.checking import check
     from spanlore.evaluation import score
     from spanlore.extractor import Extractor, load
     from spanlore.formats import read, stream, write
     from spanlore.knowledge_base import KnowledgeBase
     from spanlore.learning import pretrain, train
+    from spanlore.learning.distilling import distill
+    from spanlore.learning.exporting import export
+    from spanlore.learning.teaching import teach
+    from spanlore.suggestions import suggest
     from spanlore.voting import vote
 
 __all__ = [
@@ -27,11 +32,16 @@ __all__ = [
     "Relation",
     "Span",
     "SpanloreError",
+    "check",
+    "distill",
+    "export",
     "load",
     "pretrain",
     "read",
     "score",
     "stream",
+    "suggest",
+    "teach",
     "train",
     "vote",
     "write",
@@ -41,11 +51,16 @@ __all__ = [
 _HOMES = {
     "Extractor": "extractor",
     "KnowledgeBase": "knowledge_base",
+    "check": "checking",
+    "distill": "learning.distilling",
+    "export": "learning.exporting",
     "load": "extractor",
     "pretrain": "learning",
     "read": "formats",
     "score": "evaluation",
     "stream": "formats",
+    "suggest": "suggestions",
+    "teach": "learning.teaching",
     "train": "learning",
     "vote": "voting",
     "write": "formats",

@@ -1,5 +1,6 @@
 """A text and its annotations. Offsets count code points, end exclusive."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -26,10 +27,16 @@ class Evidence:
     source: str
     text: str
 
+    @property
+    def page(self) -> int | None:
+        """Of a passage from a PDF, whose source ends in `#page=3`."""
+        _, mark, number = self.source.rpartition("#page=")
+        return int(number) if mark and number.isdecimal() and len(number) < 10 else None
+
 
 @dataclass(frozen=True, slots=True)
 class Entity:
-    """A labelled span. Its document sets `text`; equality is by span and label."""
+    """A labelled span. Its document sets `text` and `page`; equality is by span and label."""
 
     start: int
     end: int
@@ -37,6 +44,7 @@ class Entity:
     text: str = field(default="", compare=False)
     score: float | None = field(default=None, compare=False)
     evidence: tuple[Evidence, ...] = field(default=(), compare=False)
+    page: int | None = field(default=None, compare=False, repr=False)
 
     @property
     def span(self) -> Span:
@@ -55,8 +63,8 @@ class Relation:
 class Document:
     """A layer that is `None` was not annotated; an empty one was, and holds nothing.
 
-    `words` and `sentences` are boundaries that the source gave. `extra` holds the source's other keys, and
-    `origin` its file and line.
+    `words` and `sentences` are boundaries that the source gave, and `pages` the offset at which each page
+    starts. `extra` holds the source's other keys, and `origin` its file and line.
     """
 
     text: str
@@ -68,6 +76,7 @@ class Document:
     sentences: Sequence[Span] | None = field(default=None, repr=False)
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
     origin: str = field(default="", compare=False, repr=False)
+    pages: Sequence[int] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
@@ -89,9 +98,39 @@ class Document:
     def unannotated(self) -> "Document":
         return replace(self, entities=None, relations=None, clusters=None)
 
+    def at_least(self, score: float) -> "Document":
+        """Without the entities and relations under `score`, and the relations that point at those entities."""
+        if score <= 0:
+            return self
+        entities = self.entities and [e for e in self.entities if e.score is None or e.score >= score]
+        gone = {e.span for e in self.entities or ()} - {e.span for e in entities or ()}
+        relations = self.relations and [
+            r
+            for r in self.relations
+            if (r.score is None or r.score >= score) and gone.isdisjoint((r.head, r.tail))
+        ]
+        return replace(self, entities=entities, relations=relations)
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """A flat dictionary for each entity, as `pandas.DataFrame` takes them."""
+        fields = ("text", "label", "start", "end", "score", "page")
+        return [
+            {"document": self.id}
+            | {name: getattr(entity, name) for name in fields}
+            | {"evidence": entity.evidence[0].source if entity.evidence else None}
+            for entity in self.entities or ()
+        ]
+
+    def _repr_html_(self) -> str:
+        from spanlore.report.page import framed  # the one import that points up: notebooks look for this name
+
+        return framed(self)
+
     def _frozen_layers(self) -> Iterator[tuple[str, tuple[Any, ...]]]:
+        if self.pages is not None:
+            yield "pages", tuple(sorted(self.pages))
         if self.entities is not None:
-            yield "entities", tuple(replace(e, text=self._slice(e.span)) for e in self.entities)
+            yield "entities", tuple(map(self._placed, self.entities))
         if self.relations is not None:
             inside = self._inside
             yield (
@@ -105,9 +144,10 @@ class Document:
         if self.sentences is not None:
             yield "sentences", self._in_order(self.sentences, "sentence")
 
-    def _slice(self, span: Span) -> str:
-        start, end = self._inside(span)
-        return self.text[start:end]
+    def _placed(self, entity: Entity) -> Entity:
+        start, end = self._inside(entity.span)
+        text, page = self.text[start:end], bisect_right(self.pages or (), start) or None
+        return entity if (entity.text, entity.page) == (text, page) else replace(entity, text=text, page=page)
 
     def _inside(self, span: Span) -> Span:
         start, end = span

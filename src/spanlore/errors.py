@@ -1,6 +1,7 @@
 """What went wrong, and what was repaired or left out."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 PLACES_KEPT = 100
@@ -11,6 +12,17 @@ class SpanloreError(Exception):
 
     def __init__(self, message: str, where: str = "") -> None:
         super().__init__(f"{where}: {message}" if where else message)
+
+
+@contextmanager
+def needs(extra: str) -> Iterator[None]:
+    """Around the imports of an optional extra."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise SpanloreError(
+            f'this needs {error.name}. In the project\'s folder: pip install ".[{extra}]"'
+        ) from None
 
 
 @dataclass

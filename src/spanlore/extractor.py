@@ -1,87 +1,89 @@
 """The public object: a trained model."""
 
-import json
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import tee
 from pathlib import Path
-from typing import Literal
-
-from safetensors.torch import load_file, save_file
+from typing import TYPE_CHECKING, Any, Literal
 
 from spanlore import formats
+from spanlore.corrections import Corrections
 from spanlore.document import Document
 from spanlore.errors import Notices, SpanloreError
 from spanlore.evaluation import reported
 from spanlore.knowledge_base import KnowledgeBase
-from spanlore.labels import LabelMeaning, LabelSource, read_labels
-from spanlore.lookup.keys import KeyEncoder
+from spanlore.labels import LabelSource, read_labels
+from spanlore.lookup.definitions import Definitions
 from spanlore.lookup.retriever import Retriever
-from spanlore.methods.catalogue import KINDS, Method, name_of
-from spanlore.methods.tagger.method import TaggerMethod
-from spanlore.nn.encoder import Encoder
-from spanlore.nn.hardware import best_device
+from spanlore.methods.span.prediction import SpanPredictor
+from spanlore.methods.tagger.prediction import TaggerPredictor
 from spanlore.output import PathLike
-from spanlore.runtime import folder
+from spanlore.provenance import Provenance
+from spanlore.runtime.hub import local_folder
 from spanlore.scoring import Pair, Scores, score_pairs
+from spanlore.scoring.calibration import calibrated
+from spanlore.storage import Parts, read_model, takes_labels_by_words, with_labels, write_model
 from spanlore.text.layout import Layout
+
+if TYPE_CHECKING:
+    from spanlore.methods.catalogue import Method
 
 _CHARACTERS_AT_ONCE = 30_000
 _DOCUMENTS_AT_ONCE = 128
-
-
-@dataclass(frozen=True)
-class Provenance:
-    """What a model learnt from. `keys` and `knowledge_base` are set if it learnt to look names up."""
-
-    examples: Sequence[Document]
-    pretraining_names: Collection[str] = ()
-    keys: KeyEncoder | None = None
-    knowledge_base: Path | None = None
-
-    @property
-    def names(self) -> set[str]:
-        return {entity.text for document in self.examples for entity in document.entities or ()}
 
 
 class Extractor:
     """Made by `spanlore.train` or `spanlore.load`. `notices` holds what those repaired or left out."""
 
     def __init__(
-        self, method: Method, provenance: Provenance, kb: KnowledgeBase | None, notices: Notices
+        self, parts: Parts, provenance: Provenance, kb: KnowledgeBase | None, notices: Notices
     ) -> None:
-        self._method, self._provenance, self._kb = method, provenance, kb
+        self._parts, self._provenance, self._kb = parts, provenance, kb
+        self._predictor = predictor = parts.predictor
+        self._corrections = Corrections(provenance.corrections)
         self.notices = notices
-        method.encoder.set_precision(method.settings.precision)
-        if kb is not None and provenance.keys is not None and isinstance(method, TaggerMethod):
-            method.retriever = Retriever(kb._store, provenance.examples, provenance.keys, method.settings)
-        elif kb is not None:
-            advice = "only a model trained with --method tagger and --kb looks names up"
+        if kb is None:
+            return
+        if isinstance(predictor, TaggerPredictor) and provenance.keys is not None:
+            predictor.retriever = Retriever(
+                kb._store, provenance.examples, provenance.keys, predictor.settings
+            )
+        elif isinstance(predictor, SpanPredictor) and predictor.inventory.looks_up:
+            predictor.retriever = Definitions(kb._store, provenance.examples, predictor.settings)
+        else:
+            advice = "only a span or tagger model that was trained with --kb looks names up"
             notices.add("unused-knowledge", f"The knowledge base is not read: {advice}.")
             self._kb = None
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(self._method.inventory.labels)
+        return tuple(self._predictor.inventory.labels)
 
-    def extract(self, text: str | Document) -> Document:
+    @property
+    def calibrated(self) -> bool:
+        """Whether scores were fitted to be probabilities, on a dev file or by cross-validation."""
+        return bool(self._provenance.calibration)
+
+    @property
+    def measurements(self) -> dict[str, Any]:
+        """What was measured when this model was made, by `folds`, `teach`, `distill` or `export`."""
+        return self._provenance.measurements
+
+    def extract(self, text: str | Document, *, min_score: float = 0.0) -> Document:
         """The text with the model's annotations, in place of any that it had."""
-        return next(self.extract_many([text]))
+        return next(self.extract_many([text], min_score=min_score))
 
-    def extract_many(self, texts: Iterable[str | Document]) -> Iterator[Document]:
+    def extract_many(self, texts: Iterable[str | Document], *, min_score: float = 0.0) -> Iterator[Document]:
         """One document for each input, in order. Lazy: it reads at most 128 inputs ahead."""
         if isinstance(texts, str):
             raise SpanloreError("extract_many takes several texts. For one, call extract.")
-        held: list[Document] = []
-        characters = 0
-        for text in texts:
-            held.append(text if isinstance(text, Document) else Document(text))
-            characters += len(held[-1].text)
-            if characters >= _CHARACTERS_AT_ONCE or len(held) == _DOCUMENTS_AT_ONCE:
-                yield from self._method.predict(held)
-                held, characters = [], 0
-        yield from self._method.predict(held)
+        if not 0 <= min_score <= 1:
+            raise SpanloreError(f"the least score is {min_score}, but scores run from 0 to 1.")
+        for batch in batches(texts):
+            for found in self._predictor.predict(batch):
+                document = self._corrections.apply(calibrated(found, self._provenance.calibration))
+                yield document.at_least(min_score)
 
     def evaluate(
         self, documents: formats.Source, *, report: PathLike | None = None, overwrite: bool = False
@@ -91,35 +93,35 @@ class Extractor:
         pairs = self._pairs(formats.documents_of(documents, notices), notices)
         stages = {"training": self._provenance.names, "pretraining": set(self._provenance.pretraining_names)}
         seen = {stage: names for stage, names in stages.items() if names}
-        scorer = partial(score_pairs, notices=notices, seen=seen, symmetric=self._method.symmetric)
+        scorer = partial(
+            score_pairs,
+            notices=notices,
+            seen=seen,
+            symmetric=self._predictor.symmetric,
+            calibrated=self.calibrated,
+        )
         return reported(pairs, scorer, report, overwrite)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write a folder that works offline and after a move. It includes the training examples."""
-        method, provenance = self._method, self._provenance
-        manifest = folder.Manifest(
-            method=name_of(method),
-            settings=method.settings.model_dump(),
-            inventory=method.inventory.model_dump(),
-            knowledge_base=provenance.knowledge_base,
-        )
-        with folder.writing(Path(path), manifest, overwrite) as draft:
-            method.encoder.save(draft / folder.ENCODER)
-            save_file(method.heads.state_dict(), draft / folder.HEADS)
-            if provenance.keys:
-                provenance.keys.encoder.save(draft / folder.KEY_ENCODER)
-            if provenance.examples:
-                formats.write(provenance.examples, draft / folder.EXAMPLES)
-            if provenance.pretraining_names:
-                (draft / folder.PRETRAINING_NAMES).write_text(
-                    json.dumps(sorted(provenance.pretraining_names))
-                )
+        write_model(Path(path), self._parts, self._provenance, overwrite)
+
+    @property
+    def _method(self) -> "Method":
+        if self._parts.method is None:
+            raise SpanloreError(
+                "an exported model can only extract. Use the model that it was exported from."
+            )
+        return self._parts.method
+
+    def _note(self, **facts: Any) -> None:
+        self._provenance = replace(self._provenance, **facts)
 
     def _pairs(self, documents: Iterable[Document], notices: Notices) -> Iterator[Pair]:
         gold, inputs = tee(documents)
         for expected, found in zip(gold, self.extract_many(inputs), strict=True):
             sentences = list(_sentences(expected))
-            if not self._known_sentences.isdisjoint(map(_unspaced, sentences)):
+            if any(map(self._has_seen, sentences)):
                 message = "Gold documents with a sentence of the training examples, which flatters the scores"
                 notices.add("seen-in-training", message, expected.place)
             if self._kb and any(map(self._kb._store.has_labelled, sentences)):
@@ -128,6 +130,9 @@ class Extractor:
                 )
                 notices.add("seen-in-knowledge", message, expected.place)
             yield expected, found
+
+    def _has_seen(self, sentence: str) -> bool:
+        return _unspaced(sentence) in self._known_sentences
 
     @cached_property
     def _known_sentences(self) -> set[str]:
@@ -141,21 +146,37 @@ def load(
     *,
     kb: KnowledgeBase | PathLike | Literal[False] | None = None,
     labels: LabelSource | None = None,
+    lookup_budget: float | None = None,
 ) -> Extractor:
-    """Open a model folder, on a GPU if there is one.
+    """Open a model folder or a Hugging Face Hub repository, on a GPU if there is one.
 
     A model trained with a knowledge base reads that one again, unless `kb` is another or `False`.
-    `labels`, a file or mapping of label words, asks a template model for further labels.
+    `labels`, a file or mapping of label words, asks a template or pre-trained span model for further labels.
+    `lookup_budget` is how much a sentence may read, as a multiple of its own length.
     """
-    method, provenance = _read_model(Path(path), read_labels(labels) if labels else {})
+    if lookup_budget is not None and not 0 < lookup_budget <= 1000:
+        raise SpanloreError(
+            f"the lookup budget is {lookup_budget}. Give more than 0, up to 1000; or --no-kb."
+        )
+    changes = {} if lookup_budget is None else {"lookup_budget": lookup_budget}
+    place = local_folder(path)
+    parts, provenance = read_model(place, changes)
+    if labels:
+        if parts.method is None or not takes_labels_by_words(parts.method):
+            raise SpanloreError(
+                "only a template model, or a span model from `pretrain`, takes new labels by their words. "
+                "Train on examples of them."
+            )
+        parts = Parts.of(with_labels(parts.method, read_labels(labels)), provenance.keys)
     notices = Notices()
     if kb is None and provenance.knowledge_base is not None:
-        if provenance.knowledge_base.exists():
+        # A stranger's model must not choose which of the user's files to read.
+        if place == Path(path) and provenance.knowledge_base.exists():
             kb = provenance.knowledge_base
         else:
             lost = f"The knowledge base {provenance.knowledge_base} is gone, so nothing is looked up."
             notices.add("missing-knowledge", f"{lost} Pass --kb or --no-kb.")
-    return Extractor(method, provenance, opened(kb or None), notices)
+    return Extractor(parts, provenance, opened(kb or None), notices)
 
 
 def opened(kb: KnowledgeBase | PathLike | None) -> KnowledgeBase | None:
@@ -166,33 +187,20 @@ def opened(kb: KnowledgeBase | PathLike | None) -> KnowledgeBase | None:
     return kb
 
 
-def _read_model(path: Path, labels: dict[str, LabelMeaning]) -> tuple[Method, Provenance]:
-    manifest = folder.read_manifest(path)
-    if manifest.method not in KINDS:
-        raise SpanloreError(f"uses an unknown method, {manifest.method!r}. Upgrade spanlore.", str(path))
-    kind = KINDS[manifest.method]
-    if labels and not kind.generative:
-        raise SpanloreError(
-            "only a template model takes new labels by their words. Train on examples of them."
-        )
-    examples, names, keys = (
-        path / name for name in (folder.EXAMPLES, folder.PRETRAINING_NAMES, folder.KEY_ENCODER)
-    )
-    try:
-        settings, inventory = kind.settings(**manifest.settings), kind.inventory(**manifest.inventory)
-        settings = settings.model_copy(update={"labels": settings.labels | labels})
-        inventory = inventory.model_copy(update={"labels": sorted({*manifest.inventory["labels"], *labels})})
-        method = kind.build(Encoder(str(path / folder.ENCODER), kind.generative), settings, inventory)
-        method.heads.load_state_dict(load_file(path / folder.HEADS))
-        pretraining_names = json.loads(names.read_bytes()) if names.exists() else ()
-    except (ValueError, KeyError, RuntimeError) as error:
-        raise folder.damaged(path, "its files do not fit one another") from error
-    return method.to(best_device()).eval(), Provenance(
-        examples=formats.read(examples) if examples.exists() else (),
-        pretraining_names=pretraining_names,
-        keys=KeyEncoder.named(str(keys), settings.precision) if keys.exists() else None,
-        knowledge_base=manifest.knowledge_base,
-    )
+def model_of(source: Extractor | PathLike, kb: Literal[False] | None = None) -> Extractor:
+    return source if isinstance(source, Extractor) else load(source, kb=kb)
+
+
+def batches(texts: Iterable[str | Document]) -> Iterator[list[Document]]:
+    held: list[Document] = []
+    characters = 0
+    for text in texts:
+        held.append(text if isinstance(text, Document) else Document(text))
+        characters += len(held[-1].text)
+        if characters >= _CHARACTERS_AT_ONCE or len(held) == _DOCUMENTS_AT_ONCE:
+            yield held
+            held, characters = [], 0
+    yield held
 
 
 def _sentences(document: Document) -> Iterator[str]:

@@ -12,10 +12,14 @@ from typing import Any
 
 from spanlore import formats
 from spanlore.errors import Notices, SpanloreError
+from spanlore.formats.brat import annotations_of
+from spanlore.formats.reading import STANDARD_INPUT, checked_request, saved_input
+from spanlore.formats.recognise import is_brat
+from spanlore.formats.request import Request
 from spanlore.knowledge.database import connect, explained
 from spanlore.knowledge.passages import Passage, passages_of
 from spanlore.knowledge.store import Store
-from spanlore.knowledge.writer import Writer
+from spanlore.knowledge.writer import Outcome, Writer
 from spanlore.output import PathLike
 from spanlore.text.words import without_surrogates
 
@@ -36,21 +40,25 @@ class KnowledgeBase:
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path).absolute()
 
-    def add(self, *paths: PathLike, format: str | None = None) -> Changes:
+    def add(
+        self,
+        *paths: PathLike,
+        format: str | None = None,
+        text_column: str | None = None,
+        offsets: str | None = None,
+    ) -> Changes:
         """Add files and folders. An unchanged file is skipped and a changed one replaced.
 
         A file that cannot be read does not stop the others; the error comes once they are stored.
         """
         changes, faults = Changes(), []
-        files = [
-            file for path in paths for file in formats.files_in(Path(path), changes.notices, bool(format))
-        ]
+        request = checked_request(format, text_column, offsets, changes.notices)
+        every = request.format not in (None, "brat")
+        files = [file for path in paths for file in formats.files_in(Path(path), changes.notices, every)]
         with self._writing(create=True) as writer:
             for file in files:
                 try:
-                    passages = _passages(file, format, changes.notices)
-                    name = without_surrogates(str(file))
-                    outcome = writer.add(self._key(file), name, _digest(file, format), passages)
+                    outcome = self._add(writer, file, request)
                     setattr(changes, outcome, getattr(changes, outcome) + 1)
                 except (SpanloreError, OSError) as error:
                     faults.append(error)
@@ -132,6 +140,15 @@ class KnowledgeBase:
             yield Writer(connection)
             connection.commit()
 
+    def _add(self, writer: Writer, file: Path, request: Request) -> Outcome:
+        if file != STANDARD_INPUT:
+            name = without_surrogates(str(file))
+            return writer.add(self._key(file), name, _digest(file, request), _passages(file, name, request))
+        with saved_input() as copy:  # known by its content, so that a second pipe does not replace the first
+            digest = _digest(copy, request)
+            name = f"standard-input-{digest[:8]}"
+            return writer.add(name, name, digest, _passages(copy, name, request))
+
     def _key(self, file: Path) -> str:
         """Relative to the base, so that a project folder can move with both inside."""
         resolved = file.resolve()
@@ -141,13 +158,17 @@ class KnowledgeBase:
         return key.encode(errors="backslashreplace").decode()
 
 
-def _digest(file: Path, format: str | None) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest() + (format or "")
+def _digest(file: Path, request: Request) -> str:
+    """Of all that a file's passages depend on."""
+    parts = [request.format or "", request.text_column or "", request.offsets or ""]
+    for own in filter(None, (file, annotations_of(file) if is_brat(file) else None)):
+        with own.open("rb") as content:
+            parts.append(hashlib.file_digest(content, "sha256").hexdigest())
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
-def _passages(file: Path, format: str | None, notices: Notices) -> Iterator[Passage]:
-    for number, document in enumerate(formats.file_documents(file, format, notices), start=1):
+def _passages(file: Path, name: str, request: Request) -> Iterator[Passage]:
+    for number, document in enumerate(formats.file_documents(file, request), start=1):
         whole_file = document.id == str(file)
-        source = str(file) if whole_file else f"{file}#{number if document.id is None else document.id}"
+        source = name if whole_file else f"{name}#{number if document.id is None else document.id}"
         yield from passages_of(document, without_surrogates(source))

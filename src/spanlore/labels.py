@@ -49,13 +49,19 @@ def label_words(labels: Iterable[str], meanings: Mapping[str, LabelMeaning]) -> 
     """The words of each label, in the same order."""
     words, owners = {}, dict[str, str]()
     for label in labels:
-        words[label] = meanings.get(label, LabelMeaning()).words or _spelled_out(label)
+        words[label] = label_text(label, meanings)[0]
         if (owner := owners.setdefault(words[label].casefold(), label)) != label:
             raise SpanloreError(
                 f"the labels {owner!r} and {label!r} both read as {words[label]!r}. "
                 "Give them different words with --labels."
             )
     return words
+
+
+def label_text(label: str, meanings: Mapping[str, LabelMeaning]) -> tuple[str, str]:
+    """A label's words, and its description."""
+    meaning = meanings.get(label, LabelMeaning())
+    return meaning.words or _spelled_out(label), meaning.description
 
 
 def _spelled_out(label: str) -> str:

@@ -39,8 +39,8 @@ class Progress:
     def say(self, message: str) -> None:
         self._console.print(message)
 
-    def advance(self, detail: str = "") -> None:
-        self._done += 1
+    def advance(self, detail: str = "", count: int = 1) -> None:
+        self._done += count
         now = time.monotonic()
         if self._total:
             left = (now - self._began) / (self._done - self._first) * (self._total - self._done)

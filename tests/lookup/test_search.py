@@ -37,8 +37,8 @@ def test_which_ngrams_get_keys(text, expected):
 def test_keys_are_token_means_of_input_and_output_with_or_without_the_cache(encoder, monkeypatch):
     keys = KeyEncoder.named(str(encoder), "float32")
     model, ids = (
-        keys.encoder.plain().model,
-        keys.encoder.tokenizer("the Qz is", return_tensors="pt").input_ids,
+        keys.network.encoder.plain().model,
+        keys.network.encoder.tokenizer("the Qz is", return_tensors="pt").input_ids,
     )
     plain = torch.cat([model.get_input_embeddings()(ids), model(ids).last_hidden_state], -1)[0].numpy()
     computed = keys.keys(["the Qz is", "A longer text, as a batch mate."])[0]

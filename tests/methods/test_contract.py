@@ -21,10 +21,13 @@ TEXTS = [
 ]
 
 
-@pytest.fixture(scope="module", params=["span", "tagger", "tagger with lookup", "template"])
+@pytest.fixture(
+    scope="module", params=["span", "span with lookup", "tagger", "tagger with lookup", "template"]
+)
 def options(request, kb, encoder_of):
     return {
         "span": {},
+        "span with lookup": {"kb": kb, "passages": 1},
         "tagger": {"method": "tagger"},
         "tagger with lookup": {"method": "tagger", "kb": kb, "passages": 2, "shortlist": 2},
         "template": {
@@ -140,7 +143,7 @@ def test_a_moved_model_gives_the_same_results_offline_in_a_new_process(model, tm
     command = [sys.executable, "-m", "spanlore", "extract", moved, *texts]
     (tmp_path / "out.jsonl").write_bytes(subprocess.check_output(command, env=environment))
     assert_same_results(list(spanlore.read(tmp_path / "out.jsonl")), list(model.extract_many(TEXTS)))
-    assert {file.suffix for file in moved.rglob("*.*")} == {".json", ".jsonl", ".safetensors"}
+    assert {file.suffix for file in moved.rglob("*.*")} == {".json", ".jsonl", ".md", ".safetensors"}
 
 
 def test_pretraining_on_corpora_with_different_labels_learns_them_all(encoder, options, epochs):

@@ -7,7 +7,7 @@ from support import PEOPLE, PLACES, assert_same_results, linked
 
 import spanlore
 from spanlore import Document, Notices, Span, SpanloreError
-from spanlore.methods.span import method as span_method
+from spanlore.methods.span import prediction
 from spanlore.methods.span.network import PairScorer
 from spanlore.methods.span.sampling import pair_distances, sampled, smote, span_distances
 from spanlore.methods.span.settings import SpanSettings
@@ -95,10 +95,10 @@ def test_antecedents_reach_across_windows_and_segments(train, monkeypatch):
         for n in (4, 5)
     ]
     model = train(data, window=20, context=2, epochs=20, batch_size=12)
-    assert len(list(model._method.windows(Layout.of(data[0])))) > 2
+    assert len(list(model._predictor.windows(Layout.of(data[0])))) > 2
     whole = list(model.extract_many(data))
     assert [document.clusters for document in whole] == [document.clusters for document in data]
-    monkeypatch.setattr(span_method, "SEGMENT_PIECES", 0)
+    monkeypatch.setattr(prediction, "SEGMENT_PIECES", 0)
     assert_same_results(list(model.extract_many(data)), whole)
 
 

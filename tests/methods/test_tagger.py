@@ -27,7 +27,7 @@ def tagger(train, kb):
 
 
 def window_of(method, text=TEXT):
-    return next(method.windows(Layout.of(Document(text))))
+    return next(method.predictor.windows(Layout.of(Document(text))))
 
 
 def choices(source):
@@ -65,7 +65,7 @@ def test_what_is_looked_up_decides_the_label_with_no_retraining(train, file, tmp
 
 
 def retrieved(method, training=False, text=TEXT):
-    return method.retriever.retrieve(window_of(method, text), [OSTBY], training)
+    return method.predictor.retriever.retrieve(window_of(method, text), [OSTBY], training)
 
 
 @pytest.mark.parametrize(
@@ -102,11 +102,13 @@ def test_the_nearest_passages_are_kept(tagger):
 )
 def test_sure_entities_are_not_looked_up_and_keep_their_tags(tagger, monkeypatch, settings, asked, kept):
     method, first = tagger(**settings), choices("B-PER:0.95 O O O O B-LOC:0.85 O")
-    retrieve, queries = method.retriever.retrieve, []
+    retrieve, queries = method.predictor.retriever.retrieve, []
     monkeypatch.setattr(
-        method.retriever, "retrieve", lambda w, names, t: queries.extend(names) or retrieve(w, names, t)
+        method.predictor.retriever,
+        "retrieve",
+        lambda w, names, t: queries.extend(names) or retrieve(w, names, t),
     )
-    final = method._reconsidered(window_of(method), first).choices
+    final = method.predictor.reconsidered(window_of(method), first).choices
     assert queries == asked
     assert [old == new for old, new in zip(first, final, strict=True)] == [kept] + [False] * 6
 
@@ -116,8 +118,10 @@ def test_in_training_wrong_entities_are_unsure_and_the_loss_is_weighted(tagger, 
     examples = method.examples(
         [Layout.of(marked("[Ben|PER] saw the plant in [Ostby|LOC]."))], spanlore.Notices(), False
     )
-    monkeypatch.setattr(method, "_choices", lambda *_: choices("B-PER O O O O B-PER O"))
-    monkeypatch.setattr(method.retriever, "retrieve", lambda _, names, __: queries.extend(names) or [])
+    monkeypatch.setattr(method.predictor, "choices", lambda *_: choices("B-PER O O O O B-PER O"))
+    monkeypatch.setattr(
+        method.predictor.retriever, "retrieve", lambda _, names, __: queries.extend(names) or []
+    )
     monkeypatch.setattr(method, "_loss", lambda *_: next(losses))
     assert method(examples) == pytest.approx(2.3)
     assert queries == [OSTBY]
@@ -126,7 +130,7 @@ def test_in_training_wrong_entities_are_unsure_and_the_loss_is_weighted(tagger, 
 def test_dense_attention_lets_passages_see_each_other(tagger):
     sparse, dense = tagger(), tagger(attention="dense")
     dense.load_state_dict(sparse.state_dict())
-    window, readings = window_of(sparse), sparse._read(retrieved(sparse))
+    window, readings = window_of(sparse), sparse.predictor.read(retrieved(sparse))
     assert torch.equal(sparse._logits([window], [readings[:1]]), dense._logits([window], [readings[:1]]))
     assert not torch.equal(sparse._logits([window], [readings]), dense._logits([window], [readings]))
 
@@ -162,7 +166,7 @@ def test_types_mark_raw_text_and_each_tag(tagger):
     assert len(method.heads.reader.types) == 2 * 2 + 3
     labelled = marked("[Ada Roe|PER] moved to [Ostby|LOC] [Ben|other]")
     passages = (Passage("", labelled.text, labelled.entities), Passage("", "Ben moved"))
-    assert [r.block.types for r in method._read(map(Retrieved, passages))] == [
+    assert [r.block.types for r in method.predictor.read(map(Retrieved, passages))] == [
         [5, 6, 2, 2, 3, 1, 2],
         [1, 1, 1],
     ]
@@ -170,7 +174,7 @@ def test_types_mark_raw_text_and_each_tag(tagger):
 
 def test_a_long_passage_is_read_around_its_name(tagger):
     method, passage = tagger(), Passage("", "the " * 40 + "Ostby" + " to" * 20)
-    reading = read(Retrieved(passage, ["Ostby"]), method.windows.tokenizer, 10, method.classes)
+    reading = read(Retrieved(passage, ["Ostby"]), method.predictor.windows.tokenizer, 10, method.classes)
     assert (reading.evidence.text, len(reading.block.ids)) == ("the the the Ostby to to to to to", 10)
 
 

@@ -5,12 +5,26 @@ import io
 import os
 import platform
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
-from spanlore.cli import convert, evaluate, extract, kb, score, train, vote, weak_corpus
+from spanlore.cli import (
+    check,
+    convert,
+    distill,
+    evaluate,
+    export,
+    extract,
+    kb,
+    score,
+    serve,
+    suggest,
+    teach,
+    train,
+    vote,
+    weak_corpus,
+)
 from spanlore.cli.shared import tell
 from spanlore.errors import SpanloreError
 
@@ -28,6 +42,12 @@ for command in (
     evaluate.evaluate,
     score.score,
     convert.convert,
+    check.check,
+    teach.teach,
+    suggest.suggest,
+    export.export,
+    distill.distill,
+    serve.serve,
     vote.vote,
     weak_corpus.weak_corpus,
 ):
@@ -37,6 +57,8 @@ app.add_typer(kb.app, name="kb")
 
 def _print_version(wanted: bool) -> None:
     if wanted:
+        from importlib.metadata import version
+
         print(f"spanlore {version('spanlore')}")
         raise typer.Exit
 
@@ -62,7 +84,7 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal need not know every character
     try:
-        app(arguments, prog_name="spanlore")
+        app(extract.with_ray_address(sys.argv[1:] if arguments is None else arguments), prog_name="spanlore")
     except (SpanloreError, OSError) as error:
         tell(f"Error: {error}")
         sys.exit(2)

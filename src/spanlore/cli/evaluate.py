@@ -5,8 +5,10 @@ from spanlore.cli.shared import (
     Gold,
     Kb,
     Labels,
+    LookupBudget,
     Model,
     NoKb,
+    Offsets,
     Overwrite,
     Report,
     load_model,
@@ -20,16 +22,20 @@ def evaluate(
     kb: Kb = None,
     no_kb: NoKb = False,
     labels: Labels = None,
+    lookup_budget: LookupBudget = None,
     as_json: AsJson = False,
     output: Report = None,
     format: Format = None,
+    offsets: Offsets = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Score a model on labelled documents."""
     notices = spanlore.Notices()
-    documents = spanlore.stream(gold, format, notices=notices)
+    documents = spanlore.stream(gold, format, notices=notices, offsets=offsets)
     print_scores(
-        load_model(model, kb, no_kb, labels).evaluate(documents, report=output, overwrite=overwrite),
+        load_model(model, kb, no_kb, labels=labels, lookup_budget=lookup_budget).evaluate(
+            documents, report=output, overwrite=overwrite
+        ),
         notices,
         as_json,
     )

@@ -4,8 +4,8 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import spanlore
-from spanlore.cli.shared import Format, print_record, tell, tell_notices
-from spanlore.report.terminal import printable
+from spanlore.cli.shared import Format, Offsets, TextColumn, print_record, tell, tell_notices
+from spanlore.report.printable import printable
 
 app = Typer(no_args_is_help=True, help="Keep a knowledge base: your documents, to look names up in.")
 
@@ -15,9 +15,11 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
 @app.command()
-def add(kb: Base, paths: Paths, format: Format = None) -> None:
+def add(
+    kb: Base, paths: Paths, format: Format = None, text_column: TextColumn = None, offsets: Offsets = None
+) -> None:
     """Add documents. Unchanged files are skipped and changed ones replaced."""
-    changes = spanlore.KnowledgeBase(kb).add(*paths, format=format)
+    changes = spanlore.KnowledgeBase(kb).add(*paths, format=format, text_column=text_column, offsets=offsets)
     tell_notices(changes.notices)
     tell(f"Files: {changes.added} added, {changes.replaced} replaced, {changes.unchanged} unchanged.")
 

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import spanlore
-from spanlore.cli.shared import AsJson, Format, Gold, Overwrite, Report, print_scores
+from spanlore.cli.shared import AsJson, Format, Gold, Offsets, Overwrite, Report, print_scores
 
 
 def score(
@@ -14,10 +14,13 @@ def score(
     as_json: AsJson = False,
     output: Report = None,
     format: Format = None,
+    offsets: Offsets = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Score a file of predictions against a file of gold."""
     notices = spanlore.Notices()
-    expected, found = (spanlore.stream(path, format, notices=notices) for path in (gold, predicted))
+    expected, found = (
+        spanlore.stream(path, format, notices=notices, offsets=offsets) for path in (gold, predicted)
+    )
     scores = spanlore.score(expected, found, symmetric=symmetric or (), report=output, overwrite=overwrite)
     print_scores(scores, notices, as_json)

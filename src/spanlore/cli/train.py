@@ -5,14 +5,28 @@ from typer import Argument, Context, Option
 
 import spanlore
 from spanlore import SpanloreError
-from spanlore.cli.shared import Format, Labels, Overwrite, tell
+from spanlore.cli.shared import (
+    Format,
+    Labels,
+    ModelOutput,
+    Offsets,
+    Overwrite,
+    print_tables,
+    tell,
+    tell_if_uncalibrated,
+)
 
 
 def train(
     context: Context,
     data: Annotated[list[Path], Argument(metavar="DATA", help="Labelled documents: files or folders.")],
-    output: Annotated[Path, Option("--output", "-o", help="The model folder to write.")],
-    dev: Annotated[Path | None, Option(help="Labelled documents by which to keep the best weights.")] = None,
+    output: ModelOutput,
+    dev: Annotated[
+        Path | None, Option(help="Labelled documents, to choose weights and calibrate by.")
+    ] = None,
+    folds: Annotated[
+        int | None, Option(help="Without --dev: measure and calibrate by cross-validation.")
+    ] = None,
     kb: Annotated[Path | None, Option(help="A knowledge base to look names up in.")] = None,
     method: Annotated[str | None, Option(help="span (the default), tagger or template.")] = None,
     preset: Annotated[
@@ -20,23 +34,27 @@ def train(
     ] = None,
     encoder: Annotated[str | None, Option(help="A Hugging Face name or a folder [roberta-base].")] = None,
     start_from: Annotated[Path | None, Option("--from", help="A model to start from.")] = None,
+    keep_labels: Annotated[bool, Option("--keep-labels", help="Also give the labels of --from.")] = False,
     labels: Labels = None,
     sampler: Annotated[str | None, Option(help="Negatives: none, under, over, hard or hard+over.")] = None,
     epochs: Annotated[int | None, Option(help="By default, follows from the amount of data.")] = None,
     seed: Annotated[int | None, Option(help="By default 0.")] = None,
     config: Annotated[Path | None, Option(help="A TOML file of further settings.")] = None,
     format: Format = None,
+    offsets: Offsets = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Serves `train` and `pretrain`, which have the same options."""
-    corpora = [spanlore.read(path, format) for path in data]
+    corpora = [spanlore.read(path, format, offsets=offsets) for path in data]
     if context.info_name == "train" and len(corpora) > 1:
         raise SpanloreError("train takes one file or folder. Put the files in a folder, or use pretrain.")
     learn = spanlore.train if context.info_name == "train" else spanlore.pretrain
     try:
         model = learn(
             *corpora,
-            dev=spanlore.read(dev, format) if dev else None,
+            dev=spanlore.read(dev, format, offsets=offsets) if dev else None,
+            folds=folds,
+            keep_labels=keep_labels,
             kb=kb,
             method=method,
             preset=preset,
@@ -53,4 +71,8 @@ def train(
     except KeyboardInterrupt:
         tell("Stopped. Run the same command to resume.")
         raise
+    if folds:
+        print_tables(model.measurements["cross_validation"])
+    if context.info_name == "train":
+        tell_if_uncalibrated(model)
     tell(f"Saved {output}. Entity labels: {', '.join(model.labels) or 'none'}.")

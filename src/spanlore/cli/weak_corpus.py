@@ -4,8 +4,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 import spanlore
-from spanlore import Notices, SpanloreError
+from spanlore import Notices
 from spanlore.cli.shared import Overwrite, tell_notices
+from spanlore.errors import needs
 
 
 def weak_corpus(
@@ -15,12 +16,8 @@ def weak_corpus(
     overwrite: Overwrite = False,
 ) -> None:
     """Label Wikipedia's links with DBpedia's types, as a corpus for `pretrain`."""
-    try:
+    with needs("wikipedia"):
         from spanlore.formats.wikipedia import weak_sentences
-    except ModuleNotFoundError as error:
-        raise SpanloreError(
-            f'this needs {error.name}. In the project\'s folder: pip install ".[wikipedia]"'
-        ) from None
     notices = Notices()
     lost = spanlore.write(weak_sentences(dump, types, notices), output, overwrite=overwrite)
     tell_notices(notices, lost)

@@ -38,10 +38,10 @@ class Columns:
         """The row's tag; None if this is not a token row."""
         if len(fields) != self.count or not fields[self.tag]:
             return None
-        return _marked_tag(fields[self.tag]) or (None if self.prefixed else ("I", fields[self.tag]))
+        return marked_tag(fields[self.tag]) or (None if self.prefixed else ("I", fields[self.tag]))
 
 
-def _marked_tag(field: str) -> Tag | None:
+def marked_tag(field: str) -> Tag | None:
     if field in ("O", "o"):
         return OUTSIDE
     match = _PREFIXED.fullmatch(field)
@@ -64,17 +64,17 @@ def _split(line: str, separator: str) -> list[str]:
 def _layout(lines: Sequence[str], separator: str) -> Columns | None:
     rows = [fields for line in lines if (fields := _split(line, separator))]
     rows = [fields for fields in rows if not fields[0].startswith("#")] or rows
-    widths = Counter(len(fields) for fields in rows if len(fields) > 1 and any(map(_marked_tag, fields)))
+    widths = Counter(len(fields) for fields in rows if len(fields) > 1 and any(map(marked_tag, fields)))
     if not widths:
         return None
     count = widths.most_common(1)[0][0]
     full = [fields for fields in rows if len(fields) == count]
-    marked = [sum(_marked_tag(fields[column]) is not None for fields in full) for column in range(count)]
+    marked = [sum(marked_tag(fields[column]) is not None for fields in full) for column in range(count)]
     # A chunk column looks like tags too, and stands to the left of them.
     tag = max(range(count), key=lambda column: (min(marked[column], len(full) // 2 + 1), column))
     token, *others = (column for column in range(count) if column != tag)
     if others and all(fields[token].isdigit() for fields in full):  # a running number
         token = others[0]
-    tags = [_marked_tag(fields[tag]) for fields in full if fields[tag].lower() not in TAG_HEADINGS]
+    tags = [marked_tag(fields[tag]) for fields in full if fields[tag].lower() not in TAG_HEADINGS]
     with_prefix = sum(found not in (None, OUTSIDE) for found in tags)
     return Columns(separator, count, token, tag, with_prefix >= tags.count(None), marked[tag] / len(rows))

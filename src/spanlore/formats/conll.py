@@ -10,6 +10,7 @@ from typing import TextIO
 from spanlore.document import Document, Entity
 from spanlore.errors import Notices, SpanloreError
 from spanlore.formats.columns import DOCUMENT_MARK, TAG_HEADINGS, Columns
+from spanlore.formats.request import Request
 from spanlore.formats.source import numbered_lines
 from spanlore.formats.tokens import Tokens, TokenText, note_lost_scores
 from spanlore.text.tags import OUTSIDE, Tag, ranges_from_tags, tags_from_ranges
@@ -37,7 +38,7 @@ def resembles(lines: Sequence[str]) -> bool:
     return typical and len(rows) > 1 and len(tags) > len(rows) / 2 and columns.fit > 0.4
 
 
-def read(path: Path, notices: Notices) -> Iterator[Document]:
+def read(path: Path, request: Request) -> Iterator[Document]:
     sample = list(islice(numbered_lines(path), SAMPLE_LINES))
     columns = Columns.detect([line for _, line in sample])
     if columns is None:
@@ -45,7 +46,7 @@ def read(path: Path, notices: Notices) -> Iterator[Document]:
             if line.strip() and not line.startswith(("#", DOCUMENT_MARK)):
                 raise _malformed(line, "a token and a tag such as B-person or O", path, number)
         return
-    sentences = _sentences(path, columns, notices)
+    sentences = _sentences(path, columns, request.notices)
     if _marks_documents(path):
         for _, group in groupby(sentences, key=lambda sentence: sentence.marks_before):
             yield _document(list(group), path)
@@ -141,6 +142,14 @@ def _document(sentences: list[_Sentence], path: Path) -> Document:
 
 def _rows(document: Document, notices: Notices) -> list[str]:
     """The text of each sentence."""
+    return [
+        "".join(f"{token}\t{tag}\n" for token, tag in own) + "\n"
+        for own in tagged_sentences(document, notices)
+    ]
+
+
+def tagged_sentences(document: Document, notices: Notices) -> list[list[tuple[str, str]]]:
+    """Tokens with their IOB2 tags."""
     note_lost_scores(document, notices)
     if document.id is not None or document.extra:
         notices.add("keys-lost", "Documents written without their id or other keys", document.place)
@@ -159,7 +168,7 @@ def _rows(document: Document, notices: Notices) -> list[str]:
     for _ in left_out:
         notices.add("overlap-lost", "Entities left out because a longer one overlaps them", document.place)
     rows = [
-        f"{text}\t{prefix}-{label}\n" if label else f"{text}\tO\n"
+        (text, f"{prefix}-{label}" if label else "O")
         for text, (prefix, label) in zip(tokens.texts, tags, strict=True)
     ]
-    return ["".join(rows[start:end]) + "\n" for start, end in tokens.sentence_ranges]
+    return [rows[start:end] for start, end in tokens.sentence_ranges]

@@ -9,6 +9,7 @@ from typing import TextIO
 
 from spanlore.document import Document, Entity, Span
 from spanlore.errors import Notices, SpanloreError
+from spanlore.formats.request import Request
 from spanlore.formats.source import numbered_lines
 from spanlore.formats.tokens import Tokens, TokenText, note_lost_scores
 
@@ -80,7 +81,7 @@ class _Reading:
         )
 
 
-def read(path: Path, notices: Notices) -> Iterator[Document]:
+def read(path: Path, request: Request) -> Iterator[Document]:
     reading = None
     for number, line in numbered_lines(path):
         where = f"{path}, line {number}"

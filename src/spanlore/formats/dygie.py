@@ -9,7 +9,8 @@ from pydantic import BaseModel, ConfigDict
 
 from spanlore.document import Document, Entity, Relation, Span
 from spanlore.errors import Notices
-from spanlore.formats.records import Label, Token, json_line, json_records, present, validated
+from spanlore.formats.records import Label, Token, converted, json_line, present, validated
+from spanlore.formats.request import Request
 from spanlore.formats.tokens import Tokens, TokenText, note_lost_scores
 
 
@@ -23,9 +24,10 @@ class _Document(BaseModel):
     clusters: list[list[tuple[int, int]]] | None = None
 
 
-def read(path: Path, notices: Notices) -> Iterator[Document]:
-    for record, where in json_records(path):
-        yield _document(validated(_Document, record, where), where)
+def read(path: Path, request: Request) -> Iterator[Document]:
+    return converted(
+        path, request, lambda record, where: _document(validated(_Document, record, where), where)
+    )
 
 
 def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:

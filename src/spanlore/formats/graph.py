@@ -1,6 +1,5 @@
-"""A document's relations between whole clusters: as GraphML, and as a CSV of triples."""
+"""A document's relations between whole clusters, and their GraphML."""
 
-import csv
 import re
 from collections.abc import Iterable
 from typing import NamedTuple, TextIO
@@ -72,7 +71,7 @@ def write_graphml(documents: Iterable[Document], out: TextIO, notices: Notices) 
             out.write(f'<key id="{name}" for="{domain}" attr.name="{name}" attr.type="{kind}"/>\n')
     out.write('<graph edgedefault="directed">\n')
     for number, document in enumerate(documents, start=1):
-        (nodes, edges), source = merged_graph(document), _source(document, number)
+        (nodes, edges), source = merged_graph(document), name_of(document, number)
         for node in nodes:
             data = dict(zip(Node._fields[1:], node[1:], strict=True))
             out.write(_element("node", {"id": f"d{number}n{node.number}"}, document=source, **data))
@@ -80,35 +79,6 @@ def write_graphml(documents: Iterable[Document], out: TextIO, notices: Notices) 
             ends = {"source": f"d{number}n{head.number}", "target": f"d{number}n{tail.number}"}
             out.write(_element("edge", ends, relation=label, score=score, document=source, sentence=sentence))
     out.write("</graph>\n</graphml>\n")
-
-
-def write_triples(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
-    table = csv.writer(out)
-    table.writerow(("head", "relation", "tail", "head_label", "tail_label", "score", "document", "sentence"))
-    for number, document in enumerate(documents, start=1):
-        if document.relations is None:
-            notices.add(
-                "no-relations",
-                "Documents that give no triples, as they have no relation layer",
-                document.place,
-            )
-        for head, tail, label, score, sentence in merged_graph(document)[1]:
-            row = (
-                head.name,
-                label,
-                tail.name,
-                head.label,
-                tail.label,
-                score,
-                _source(document, number),
-                sentence,
-            )
-            table.writerow(map(_inert, row))
-
-
-def _inert(cell: str) -> str:
-    """A spreadsheet would run a cell that begins as a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def _element(tag: str, attributes: dict[str, str], **data: str) -> str:
@@ -119,7 +89,7 @@ def _element(tag: str, attributes: dict[str, str], **data: str) -> str:
     return tostring(element, encoding="unicode") + "\n"
 
 
-def _source(document: Document, number: int) -> str:
+def name_of(document: Document, number: int) -> str:
     return str(number if document.id is None else document.id)
 
 

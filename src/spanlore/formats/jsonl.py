@@ -1,14 +1,15 @@
 """The native format: one JSON object a document."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TextIO
+from typing import Any, TextIO
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, ConfigDict
 
 from spanlore.document import Document, Entity, Evidence, Relation, Span
 from spanlore.errors import Notices, SpanloreError
-from spanlore.formats.records import Label, json_line, json_records, present, validated
+from spanlore.formats.records import Label, Text, converted, json_line, present, validated
+from spanlore.formats.request import Request
 
 
 class _Record(BaseModel):
@@ -34,6 +35,7 @@ class _Entity(_Span):
     label: Label
     score: float | None = None
     evidence: list[_Evidence] | None = None
+    page: Any = None
 
 
 class _Relation(_Record):
@@ -43,26 +45,22 @@ class _Relation(_Record):
     score: float | None = None
 
 
-def _a_string(value: Any) -> str:
-    # pydantic's own string type refuses lone surrogates, which real exports hold.
-    if not isinstance(value, str):
-        raise ValueError("it should be a string")
-    return value
-
-
-class _Document(_Record):
-    text: Annotated[Any, BeforeValidator(_a_string)]
+class DocumentRecord(_Record):
+    text: Text
     id: Any = None
     entities: list[_Entity] | None = None
     relations: list[_Relation] | None = None
     clusters: list[list[_Span]] | None = None
     word_offsets: list[Span] | None = None
     sentence_offsets: list[Span] | None = None
+    page_offsets: list[int] | None = None
 
 
-def read(path: Path, notices: Notices) -> Iterator[Document]:
-    for record, where in json_records(path):
-        yield from_record(record, where, notices)
+KEYS = frozenset(DocumentRecord.model_fields)
+
+
+def read(path: Path, request: Request) -> Iterator[Document]:
+    return converted(path, request, lambda record, where: from_record(record, where, request.notices))
 
 
 def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
@@ -71,7 +69,7 @@ def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
 
 
 def from_record(record: Any, where: str, notices: Notices) -> Document:
-    row = validated(_Document, record, where)
+    row = validated(DocumentRecord, record, where)
     document = Document(
         text=row.text,
         id=row.id,
@@ -80,6 +78,7 @@ def from_record(record: Any, where: str, notices: Notices) -> Document:
         clusters=None if row.clusters is None else [[m.span for m in cluster] for cluster in row.clusters],
         words=row.word_offsets,
         sentences=row.sentence_offsets,
+        pages=row.page_offsets,
         extra=row.model_extra or {},
         origin=where,
     )
@@ -90,9 +89,14 @@ def from_record(record: Any, where: str, notices: Notices) -> Document:
         if annotation.model_extra:
             notices.add("unknown-keys", "Annotations whose own extra keys were not kept", where)
     for key in document.extra:
-        if key.lower() in _Document.model_fields:
+        if key.lower() in KEYS:
             raise SpanloreError(f'found the key "{key}". Write it in lower case, or rename it.', where)
     return document
+
+
+def passed_through(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Another format's further keys, renamed where they would be taken for ours."""
+    return {f"source_{key}" if key.lower() in KEYS else key: value for key, value in values.items()}
 
 
 def to_record(document: Document) -> dict[str, Any]:
@@ -104,8 +108,9 @@ def to_record(document: Document) -> dict[str, Any]:
         clusters=document.clusters and [[m._asdict() for m in cluster] for cluster in document.clusters],
         word_offsets=document.words,
         sentence_offsets=document.sentences,
+        page_offsets=document.pages,
     )
-    return record | {key: value for key, value in document.extra.items() if key not in _Document.model_fields}
+    return record | {key: value for key, value in document.extra.items() if key not in KEYS}
 
 
 def _entity(row: _Entity) -> Entity:
@@ -128,12 +133,13 @@ def _check_text(span: _Span, document: Document) -> None:
 
 
 def _entity_record(entity: Entity) -> dict[str, Any]:
-    evidence = [{"source": passage.source, "text": passage.text} for passage in entity.evidence]
+    evidence = [present(source=p.source, text=p.text, page=p.page) for p in entity.evidence]
     return present(
         **entity.span._asdict(),
         label=entity.label,
         text=entity.text,
         score=entity.score,
+        page=entity.page,
         evidence=evidence or None,
     )
 

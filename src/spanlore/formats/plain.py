@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from spanlore.document import Document
-from spanlore.errors import Notices
+from spanlore.formats.request import Request
 from spanlore.formats.source import open_text
 
 
-def read(path: Path, notices: Notices) -> Iterator[Document]:
+def read(path: Path, request: Request) -> Iterator[Document]:
     with open_text(path, newline="") as text:
         content = text.read()
     yield Document(content, id=str(path), origin=str(path))

@@ -1,47 +1,111 @@
 """Which format a file is in. Content counts for more than the name: CoNLL files are often called `.txt`."""
 
 import re
+import zipfile
+from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from spanlore.errors import SpanloreError
-from spanlore.formats import conll, conll2012
-from spanlore.formats.records import json_records
-from spanlore.formats.source import numbered_lines, suffix_of
+from spanlore.formats import brat, conll, conll2012, doccano, huggingface, label_studio, prodigy
+from spanlore.formats.records import converted
+from spanlore.formats.request import Request
+from spanlore.formats.source import numbered_lines, opened_by_library, suffix_of
 
 SUFFIXES = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
     **dict.fromkeys((".conll", ".iob", ".iob2", ".bio", ".bmes"), "conll"),
     **dict.fromkeys((".conll2012", ".gold_conll", ".v4_gold_conll"), "conll2012"),
     **dict.fromkeys((".txt", ".text", ".md", ".markdown", ".rst"), "text"),
+    **dict.fromkeys((".csv", ".tsv"), "csv"),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
+    **{f".{name}": name for name in ("pdf", "docx", "xlsx", "parquet", "spacy")},
+    ".ann": "brat",
 }
-_STRUCTURED = (".csv", ".tsv", ".html", ".htm", ".xml", ".pdf", ".rtf")
+_BINARY = ("pdf", "docx", "xlsx", "parquet", "spacy")
+_SIGNATURES = {b"%PDF-": "pdf", b"PAR1\x15": "parquet", b"x\x9c": "spacy", b"SQLite format 3\0": "reviews"}
+_UNREAD = (".xml", ".rtf", ".doc", ".xls", ".odt", ".ods")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
-_SAMPLE_LINES = 200
+_HTML_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE)
+_SAMPLE = 200
 
 
-def recognise(path: Path) -> str:
-    lines = [line[:1000] for _, line in islice(numbered_lines(path), _SAMPLE_LINES)]
+def recognise(path: Path, request: Request) -> str:
     suffix = suffix_of(path)
-    if _JSON_START.match("\n".join(lines)):
-        return _kind_of_json(path)
-    if next(filter(str.strip, lines), "").lower().startswith(conll2012.BEGIN):
-        return "conll2012"
-    if conll.resembles(lines):
-        return "conll"
-    if suffix in _STRUCTURED:
+    if binary := _by_signature(path) or (SUFFIXES.get(suffix) if SUFFIXES.get(suffix) in _BINARY else None):
+        return binary
+    if is_brat(path):
+        return "brat"
+    if suffix in _UNREAD:
         raise SpanloreError(
-            f"{suffix} files cannot be read, unless their rows are a token and a tag. "
-            "Convert it to JSONL, or pass --format text to read it as one text.",
+            f"{suffix} files cannot be read. Save it as text, docx, xlsx or PDF, or pass --format text.",
             str(path),
         )
-    return SUFFIXES.get(suffix, "text")
+    lines = [line[:1000] for _, line in islice(numbered_lines(path), _SAMPLE)]
+    if _JSON_START.match("\n".join(lines)):
+        return _kind_of_json(path)
+    if _HTML_START.match("\n".join(lines)):
+        return "html"
+    if next(filter(str.strip, lines), "").lower().startswith(conll2012.BEGIN):
+        return "conll2012"
+    if request.text_column and SUFFIXES.get(suffix, "csv") == "csv":
+        return "csv"
+    return "conll" if conll.resembles(lines) else SUFFIXES.get(suffix, "text")
+
+
+def is_brat(path: Path) -> bool:
+    suffix = path.suffix.lower()
+    return suffix == ".ann" or (suffix == ".txt" and brat.annotations_of(path) is not None)
+
+
+def _by_signature(path: Path) -> str | None:
+    with path.open("rb") as file:
+        start = file.read(16)
+    if start.startswith(b"PK\x03\x04"):
+        with opened_by_library(path, "a Word or Excel file"), zipfile.ZipFile(path) as archive:
+            folders = {name.partition("/")[0] for name in archive.namelist()}
+        if not folders & {"word", "xl"}:
+            raise SpanloreError("is a zip archive. Unpack it, and name the files inside.", str(path))
+        return "docx" if "word" in folders else "xlsx"
+    return next((name for signature, name in _SIGNATURES.items() if start.startswith(signature)), None)
 
 
 def _kind_of_json(path: Path) -> str:
-    record, _ = next(json_records(path))
-    if "text" in record:
+    """The first records may have no spans to tell by, so the search goes on while they hint at an export."""
+    records = converted(path, Request(set_aside=lambda *_: None), lambda record, _: record)
+    fallback = None
+    for number, record in enumerate(records):
+        if isinstance(record, dict):
+            if kind := _kind_of_record(record):
+                return kind
+            fallback = fallback or _hinted_kind(record)
+        if number >= (50 * _SAMPLE if fallback else _SAMPLE):
+            break
+    return fallback or "jsonl"
+
+
+def _kind_of_record(record: Mapping[str, Any]) -> str | None:
+    if doccano.has_spans(record) and "tokens" not in record:
+        return "doccano"
+    if label_studio.is_task(record):
+        return "label-studio"
+    if "text" in record and (record.get("entities") or record.get("clusters")):
         return "jsonl"
-    return (
-        "dygie" if "sentences" in record else "spert" if {"tokens", "entities"} <= record.keys() else "jsonl"
-    )
+    if "text" in record and prodigy.is_task(record) and "entities" not in record:
+        return "prodigy"
+    if huggingface.has_tags(record):
+        return "huggingface"
+    if "text" not in record and "sentences" in record:
+        return "dygie"
+    return "spert" if "text" not in record and {"tokens", "entities"} <= record.keys() else None
+
+
+def _hinted_kind(record: Mapping[str, Any]) -> str | None:
+    if "annotation_id" in record and "annotator" in record:
+        return "label-studio"
+    if record.get("spans") == [] and "entities" not in record:
+        return "prodigy"
+    if "Comments" in record and [] in (record.get("label"), record.get("entities")):
+        return "doccano"
+    return "jsonl" if [] in (record.get("label"), record.get("labels"), record.get("entities")) else None

@@ -1,33 +1,61 @@
 """JSON objects from a file, and their validation, for every format that is JSON."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TextIO, TypeVar
 
-from pydantic import AfterValidator, BaseModel, StringConstraints, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    StringConstraints,
+    ValidationError,
+    WithJsonSchema,
+)
 
 from spanlore.errors import SpanloreError
+from spanlore.formats.request import Request
 from spanlore.formats.source import numbered_lines, open_text
 
+
+def _a_string(value: Any) -> str:
+    # pydantic's own string type refuses lone surrogates, which real exports hold.
+    if not isinstance(value, str):
+        raise ValueError("it should be a string")
+    return value
+
+
+Text = Annotated[Any, BeforeValidator(_a_string), WithJsonSchema({"type": "string"})]
 Label = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1),
     AfterValidator(lambda label: " ".join(label.split())),
 ]
 Token = Annotated[str, StringConstraints(min_length=1)]
+Made = TypeVar("Made")
 Schema = TypeVar("Schema", bound=BaseModel)
 
 
-def json_records(path: Path) -> Iterator[tuple[Any, str]]:
-    """Each record with its place: one a line, or the items of a file that is a single JSON value."""
+def converted(path: Path, request: Request, convert: Callable[[Any, str], Made]) -> Iterator[Made]:
+    """What `convert` makes of each record and its place: one a line, or the items of a single JSON value."""
     lines = ((number, line) for number, line in numbered_lines(path) if line.strip())
     for position, (number, line) in enumerate(lines):
         if position == 0 and (line.lstrip().startswith("[") or line.strip() == "{"):
-            yield from _items(path)
+            for item, where in _items(path):
+                with request.guarded(item):
+                    yield convert(item, where)
             return
-        # Joining files that each begin with a byte-order mark leaves marks inside.
-        yield _parse(line.lstrip("\ufeff"), path, number), f"{path}, line {number}"
+        with request.guarded(line):
+            # Joining files that each begin with a byte-order mark leaves marks inside.
+            yield convert(_parse(line.lstrip("\ufeff"), path, number), f"{path}, line {number}")
+
+
+def write_array(records: Iterable[Any], out: TextIO) -> None:
+    out.write("[\n")
+    for number, record in enumerate(records):
+        out.write(("," if number else "") + json_line(record))
+    out.write("]\n")
 
 
 def validated(schema: type[Schema], record: Any, where: str) -> Schema:

@@ -3,6 +3,7 @@
 import codecs
 import io
 import lzma
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from spanlore.errors import SpanloreError
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _SAMPLE_BYTES = 1 << 20
+_MOST_UNPACKED = 2 << 30
 
 
 def suffix_of(path: Path) -> str:
@@ -41,6 +43,23 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
     with open_text(path) as text:
         for number, line in enumerate(text, start=1):
             yield number, line.rstrip("\n")
+
+
+@contextmanager
+def opened_by_library(path: Path, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except SpanloreError:
+        raise
+    except Exception as error:  # each library has its own kinds, and lets others through on a damaged file
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0][:120]
+        raise SpanloreError(f"is damaged, or is not {kind} ({cause}). Save it again.", str(path)) from error
+
+
+def check_unpacked_size(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED:
+            raise SpanloreError("unpacks to more than 2 GB. Split it, or save it as text or CSV.", str(path))
 
 
 def _encoding(sample: bytes, path: Path) -> str:

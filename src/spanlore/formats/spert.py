@@ -8,7 +8,9 @@ from pydantic import BaseModel, ConfigDict
 
 from spanlore.document import Document, Entity, Relation
 from spanlore.errors import Notices, SpanloreError
-from spanlore.formats.records import Label, Token, json_line, json_records, present, validated
+from spanlore.formats.records import Label, Token, converted, present, validated, write_array
+from spanlore.formats.request import Request
+from spanlore.formats.standoff import between_entities, note_lost_clusters
 from spanlore.formats.tokens import Tokens, TokenText, note_lost_scores
 
 
@@ -33,27 +35,25 @@ class _Document(BaseModel):
     relations: list[_Relation] | None = None
 
 
-def read(path: Path, notices: Notices) -> Iterator[Document]:
-    for record, where in json_records(path):
-        row = validated(_Document, record, where)
-        text = TokenText([row.tokens], where)
-        entities = [
-            Entity(*text.span(entity.start, entity.end), entity.type) for entity in row.entities or ()
-        ]
-        relations = [_relation(relation, entities, where) for relation in row.relations or ()]
-        yield text.document(
-            id=row.orig_id,
-            entities=None if row.entities is None else entities,
-            relations=None if row.relations is None else relations,
-            extra=row.model_extra or {},
-        )
+def read(path: Path, request: Request) -> Iterator[Document]:
+    return converted(path, request, _document)
 
 
 def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
-    out.write("[\n")
-    for number, document in enumerate(documents):
-        out.write(("," if number else "") + json_line(_record(document, notices)))
-    out.write("]\n")
+    write_array((_record(document, notices) for document in documents), out)
+
+
+def _document(record: Any, where: str) -> Document:
+    row = validated(_Document, record, where)
+    text = TokenText([row.tokens], where)
+    entities = [Entity(*text.span(entity.start, entity.end), entity.type) for entity in row.entities or ()]
+    relations = [_relation(relation, entities, where) for relation in row.relations or ()]
+    return text.document(
+        id=row.orig_id,
+        entities=None if row.entities is None else entities,
+        relations=None if row.relations is None else relations,
+        extra=row.model_extra or {},
+    )
 
 
 def _relation(row: _Relation, entities: list[Entity], where: str) -> Relation:
@@ -68,21 +68,13 @@ def _relation(row: _Relation, entities: list[Entity], where: str) -> Relation:
 
 def _record(document: Document, notices: Notices) -> dict[str, Any]:
     note_lost_scores(document, notices)
-    if document.clusters:
-        notices.add("clusters-lost", "Documents written without their clusters", document.place)
+    note_lost_clusters(document, notices)
     entities = document.entities or ()
     tokens = Tokens.of(document, [entity.span for entity in entities])
-    places = {entity.span: place for place, entity in enumerate(entities)}
-    relations = []
-    for relation in document.relations or ():
-        if relation.head in places and relation.tail in places:
-            relations.append(
-                {"type": relation.label, "head": places[relation.head], "tail": places[relation.tail]}
-            )
-        else:
-            notices.add(
-                "relation-lost", "Relations left out because an argument is no entity", document.place
-            )
+    relations = [
+        {"type": relation.label, "head": head, "tail": tail}
+        for head, tail, relation in between_entities(document, notices)
+    ]
     record = present(
         tokens=tokens.texts,
         entities=document.entities

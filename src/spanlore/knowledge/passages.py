@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from spanlore.document import Document, Entity, Span
 from spanlore.knowledge.terms import BY_CHARACTER, PUNCTUATION
@@ -29,6 +30,10 @@ class Passage:
 
 def passages_of(document: Document, source: str) -> Iterator[Passage]:
     text = without_surrogates(document.text)
+    if document.entities is None and document.pages:
+        for number, page in enumerate(pairwise([*document.pages, len(text)]), start=1):
+            yield from (Passage(f"{source}#page={number}", text[a:b]) for a, b in _ranges(text, Span(*page)))
+        return
     if document.entities is None:
         yield from (Passage(source, text[start:end]) for start, end in _ranges(text, Span(0, len(text))))
         return

@@ -48,6 +48,11 @@ class Store:
         rows = self._matches(_COLUMNS, phrase(text), labelled, after, max(most, _PHRASE_MATCHES))
         return sorted((passage_from_row(*row) for row in rows), key=lambda p: -min(2, p.text.count(text)))
 
+    def opening_with(self, text: str) -> list[Passage]:
+        """Raw passages that begin with these words, as an article or a note on a thing tends to."""
+        rows = self._matches(_COLUMNS, f"^{phrase(text)}", False, 0, _PHRASE_MATCHES)
+        return [passage_from_row(*row) for row in rows]
+
     def with_rare_terms(self, text: str, labelled: bool, after: int = 0, most: int = 30) -> list[Passage]:
         """Passages that share the text's rarest words, the best first."""
         (newest,) = self.rows("SELECT coalesce(max(id), 0) FROM passages")[0]

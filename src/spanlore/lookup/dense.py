@@ -11,9 +11,10 @@ from usearch.index import Index
 from spanlore.errors import SpanloreError
 from spanlore.knowledge.passages import Passage
 from spanlore.knowledge.store import Store
-from spanlore.lookup.keys import KeyEncoder, Vectors
+from spanlore.lookup.keys import KeyEncoder
 from spanlore.output import replacing
 from spanlore.progress import Progress
+from spanlore.runtime.network import Vectors
 
 _KINDS = ("sentences", "ngrams")
 _KEYS_A_PASSAGE = 1 << 12  # a vector's number is its passage's id times this, plus its place in the passage

@@ -6,20 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from spanlore.document import Document, Span
 from spanlore.lookup.cache import KeyCache
 from spanlore.lookup.ngrams import name_like_ngrams
-from spanlore.nn.encoder import Encoder
-from spanlore.nn.hardware import best_device, wants_bfloat16
+from spanlore.runtime.network import KeyNetwork, Vectors
 from spanlore.text.layout import Layout
-from spanlore.text.pieces import PieceTokenizer
-from spanlore.text.windows import Windower
-from spanlore.training.batches import within_budget
-
-Vectors = NDArray[np.float32]
+from spanlore.text.windows import Block, Windower
 
 
 @dataclass(frozen=True)
@@ -42,39 +36,32 @@ class Embedded:
 
 
 class KeyEncoder:
-    def __init__(self, encoder: Encoder, precision: str = "auto") -> None:
-        encoder.set_precision(precision)
-        self._precision = wants_bfloat16(precision, best_device())
-        self.encoder = encoder.requires_grad_(False).eval().to(best_device())
-        self.width = encoder.model.get_input_embeddings().embedding_dim + encoder.width
-        self._windows = Windower(
-            PieceTokenizer(encoder.tokenizer.backend_tokenizer), min(256, encoder.positions), 16, 1
-        )
+    def __init__(self, network: KeyNetwork) -> None:
+        self.network, self.width = network, network.width
+        self._windows = Windower(network.tokenizer, min(256, network.positions), 16, 1)
         self._cache = KeyCache()
 
     @classmethod
     def named(cls, name: str, precision: str = "auto") -> "KeyEncoder":
-        return cls(Encoder(name), precision)
+        from spanlore.nn.encoder import Encoder  # an exported model looks names up without torch
+        from spanlore.nn.runner import TorchKeys
 
-    @cached_property
+        return cls(TorchKeys(Encoder(name), precision))
+
+    @property
     def fingerprint(self) -> str:
-        return self.encoder.fingerprint()
+        return self.network.fingerprint
 
-    @torch.no_grad()
     def embed(self, texts: Sequence[str]) -> list[Embedded]:
         layouts = [Layout.of(Document(text)) for text in texts]
         sums = {id(layout): np.zeros((len(layout.words) + 1, self.width), np.float32) for layout in layouts}
         counts = {id(layout): np.zeros(len(layout.words) + 1, np.int64) for layout in layouts}
-        for windows in within_budget([window for layout in layouts for window in self._windows(layout)]):
-            rows = [window.ids for window in windows]
-            ids, _ = self.encoder.pad(rows)
-            # Training asks for keys under autocast, but a key must not depend on who asked first.
-            with torch.autocast(ids.device.type, enabled=False):
-                both = torch.cat([self.encoder.model.get_input_embeddings()(ids), self.encoder(rows)], -1)
-            for window, pieces in zip(windows, both.cpu().numpy(), strict=True):
-                edges, words = window.core_edges, slice(window.core.start + 1, window.core.end + 1)
-                sums[id(window.layout)][words] = np.add.reduceat(pieces[: edges[-1]], edges[:-1])
-                counts[id(window.layout)][words] = np.diff(edges)
+        windows = [window for layout in layouts for window in self._windows(layout)]
+        encoded = self.network.read([[Block(window.ids, [0] * window.pieces)] for window in windows])
+        for window, pieces in zip(windows, encoded, strict=True):
+            edges, words = window.core_edges, slice(window.core.start + 1, window.core.end + 1)
+            sums[id(window.layout)][words] = np.add.reduceat(pieces[: edges[-1]], edges[:-1])
+            counts[id(window.layout)][words] = np.diff(edges)
         return [
             Embedded(layout, sums[id(layout)].cumsum(0), counts[id(layout)].cumsum()) for layout in layouts
         ]
@@ -88,7 +75,7 @@ class KeyEncoder:
 
     def keys(self, texts: Sequence[str]) -> list[Vectors]:
         """`compute_keys`, through the cache."""
-        maker = f"{self.fingerprint}{self._precision}"
+        maker = f"{self.fingerprint}{self.network.precision}"
         names = {text: hashlib.sha256(f"{maker}{text}".encode()).digest() for text in texts}
         stored = {text: value for text, name in names.items() if (value := self._cache.get(name))}
         if missing := [text for text in names if text not in stored]:

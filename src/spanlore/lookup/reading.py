@@ -1,12 +1,12 @@
 """Retrieved passages as blocks for the encoder, and as evidence for the user."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
 
 from spanlore.document import Document, Evidence, Span
+from spanlore.lookup.definitions import name_pattern
 from spanlore.lookup.retriever import Retrieved
 from spanlore.text.layout import Layout
 from spanlore.text.pieces import PieceTokenizer
@@ -24,6 +24,11 @@ class Reading:
     names: frozenset[Span]
 
 
+def tag_classes(labels: Sequence[str]) -> dict[Tag, int]:
+    tags = [OUTSIDE, *((prefix, label) for label in labels for prefix in "BI")]
+    return {tag: number for number, tag in enumerate(tags)}
+
+
 def input_block(window: Window) -> Block:
     return Block(window.ids, [INPUT_TYPE] * len(window.ids))
 
@@ -36,7 +41,7 @@ def read(retrieved: Retrieved, tokenizer: PieceTokenizer, size: int, tags: Mappi
     pieces = tokenizer.pieces(layout, most=max(2, room // 4))
     offsets = [0, *accumulate(map(len, pieces))]
 
-    matches = (re.search(re.escape(phrase), passage.text, re.IGNORECASE) for phrase in retrieved.phrases)
+    matches = (name_pattern(phrase).search(passage.text) for phrase in retrieved.phrases)
     focus = next((layout.words_of(Span(*match.span())).start for match in matches if match), 0)
     # What a name is tends to follow it, so two thirds of the room lie after its start.
     start = bisect_left(offsets, min(offsets[focus] - room // 3, offsets[-1] - room))

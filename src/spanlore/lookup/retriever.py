@@ -9,7 +9,7 @@ from spanlore.knowledge.store import Store
 from spanlore.knowledge.terms import terms
 from spanlore.lookup.keys import KeyEncoder
 from spanlore.lookup.search import Allowed, Query, Searcher, nearest_first
-from spanlore.lookup.settings import LookupSettings
+from spanlore.lookup.settings import KeySearchSettings
 from spanlore.text.windows import Window
 
 EXAMPLES_SOURCE = "training examples"
@@ -24,7 +24,7 @@ class Retrieved(NamedTuple):
 
 class Retriever:
     def __init__(
-        self, store: Store, examples: Sequence[Document], keys: KeyEncoder, settings: LookupSettings
+        self, store: Store, examples: Sequence[Document], keys: KeyEncoder, settings: KeySearchSettings
     ) -> None:
         self.store, self._keys, self._settings = store, keys, settings
         dense = settings.search == "dense"
@@ -61,7 +61,7 @@ class Retriever:
                 hit.query.phrases,
                 frozenset(name for name, query in asked.items() if (id(query), hit.passage.text) in answers),
             )
-            for hit in nearest_first(hits)[: settings.passages]
+            for hit in nearest_first(hits)[: settings.passages_for(window.pieces)]
         ]
 
 

@@ -11,8 +11,9 @@ from spanlore.document import Span
 from spanlore.knowledge.passages import Passage
 from spanlore.knowledge.store import Store
 from spanlore.lookup.dense import DenseIndex
-from spanlore.lookup.keys import Embedded, KeyEncoder, Vectors
+from spanlore.lookup.keys import Embedded, KeyEncoder
 from spanlore.lookup.ngrams import content_ngrams, name_like_ngrams
+from spanlore.runtime.network import Vectors
 
 Allowed = Callable[[Passage], bool]
 

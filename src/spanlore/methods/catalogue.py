@@ -1,24 +1,41 @@
-"""The methods by name, for the code that wires them."""
+"""The methods by name, for the code that wires them. Only `Kind.build` imports torch."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pydantic import BaseModel
 
+from spanlore.document import Document
 from spanlore.errors import SpanloreError
 from spanlore.methods.span import settings as span
-from spanlore.methods.span.method import SpanMethod
 from spanlore.methods.tagger import settings as tagger
-from spanlore.methods.tagger.method import TaggerMethod
 from spanlore.methods.template import settings as template
-from spanlore.methods.template.method import TemplateMethod
 from spanlore.training.settings import TrainingSettings
 
-Method = SpanMethod | TaggerMethod | TemplateMethod
+if TYPE_CHECKING:
+    from spanlore.methods.span.method import SpanMethod
+    from spanlore.methods.tagger.method import TaggerMethod
+    from spanlore.methods.template.method import TemplateMethod
+
+    Method = SpanMethod | TaggerMethod | TemplateMethod
+
+
+class Predictor(Protocol):
+    """The part of a method that extracts."""
+
+    name: str
+    settings: Any
+    inventory: Any
+
+    @property
+    def symmetric(self) -> Sequence[str]: ...
+
+    def predict(self, documents: Sequence[Document]) -> list[Document]: ...
 
 
 class Kind(NamedTuple):
-    build: Any  # the method's class
+    method: str
     settings: type[TrainingSettings]
     inventory: type[BaseModel]
     presets: Mapping[str, Mapping[str, Any]]
@@ -26,12 +43,19 @@ class Kind(NamedTuple):
     multilingual_encoder: str = "xlm-roberta-base"
     generative: bool = False
 
+    @property
+    def build(self) -> Any:
+        """The method's class."""
+        return resolve_name(f"spanlore.methods.{self.method}")
+
 
 KINDS = {
-    "span": Kind(SpanMethod, span.SpanSettings, span.SpanInventory, span.PRESETS),
-    "tagger": Kind(TaggerMethod, tagger.TaggerSettings, tagger.TaggerInventory, tagger.PRESETS),
+    "span": Kind("span.method:SpanMethod", span.SpanSettings, span.SpanInventory, span.PRESETS),
+    "tagger": Kind(
+        "tagger.method:TaggerMethod", tagger.TaggerSettings, tagger.TaggerInventory, tagger.PRESETS
+    ),
     "template": Kind(
-        TemplateMethod,
+        "template.method:TemplateMethod",
         template.TemplateSettings,
         template.TemplateInventory,
         template.PRESETS,
@@ -40,10 +64,6 @@ KINDS = {
         generative=True,
     ),
 }
-
-
-def name_of(method: Method) -> str:
-    return next(name for name, kind in KINDS.items() if isinstance(method, kind.build))
 
 
 def choose(

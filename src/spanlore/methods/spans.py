@@ -10,6 +10,7 @@ from spanlore.document import Span
 from spanlore.text.windows import Window
 
 Overlap = Literal["flat", "nested", "crossing"]
+OVERLAPS: tuple[Overlap, ...] = ("flat", "nested", "crossing")  # each allows those before it
 WIDTH_LIMIT = 48
 
 
@@ -31,7 +32,7 @@ def candidates(window: Window, max_width: int) -> NDArray[np.int64]:
 
 def width_for(spans: Iterable[Span]) -> int:
     """A little over the widest gold span, since new text has wider ones."""
-    return min(WIDTH_LIMIT, max(6, *(end - start + 2 for start, end in spans)))
+    return min(WIDTH_LIMIT, max([6, *(end - start + 2 for start, end in spans)]))
 
 
 def overlap_in(spans: Iterable[Span]) -> Overlap:

@@ -1,6 +1,6 @@
 """An encoder that reads an input together with passages, each piece marked with a type."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
 import torch
@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from spanlore.errors import SpanloreError
 from spanlore.nn.encoder import Encoder
+from spanlore.text.tags import Tag
 from spanlore.text.windows import Block
 
 
@@ -26,6 +27,12 @@ class BlockReader(nn.Module):
         own = getattr(encoder.model.embeddings, "token_type_embeddings", None)
         if own is not None and own.num_embeddings > 1:  # BERT has learnt what a second segment is
             self.types.data[1:] = own.weight.data[1] - own.weight.data[0]
+
+    def inherit(self, source: "BlockReader", ours: Mapping[Tag, int], theirs: Mapping[Tag, int]) -> None:
+        """The last types are of tags. A new tag starts as raw text, which the encoder has learnt to read."""
+        first = len(self.types) - len(ours)
+        rows = [*range(first), *(first + theirs.get(tag, -1) for tag in ours)]
+        self.types.data.copy_(source.types.data[rows])
 
     def forward(self, encoder: Encoder, examples: Sequence[Sequence[Block]]) -> Tensor:
         """Each example is an input and its passages. Returns the inputs' vectors: [examples, pieces, width]."""

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 import torch
+from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import (
     AutoConfig,
@@ -23,6 +24,7 @@ from spanlore.errors import SpanloreError
 from spanlore.nn import packing
 from spanlore.nn.half import use_bfloat16
 from spanlore.nn.hardware import best_device, wants_bfloat16
+from spanlore.text.pieces import PieceTokenizer
 
 _GENERATIVE = ("bart", "mbart", "t5", "mt5")
 
@@ -61,6 +63,10 @@ class Encoder(nn.Module):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
+    @property
+    def piece_tokenizer(self) -> PieceTokenizer:
+        return piece_tokenizer(self.tokenizer)
+
     def pad(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
         """Piece ids and their mask, both [rows, pieces]."""
         ids = padded(rows, self.tokenizer.pad_token_id or 0, self.device)
@@ -96,6 +102,15 @@ class Encoder(nn.Module):
     def copy(self) -> "Encoder":
         return deepcopy(self)
 
+    def keep_lowest(self, count: int) -> None:
+        config = self.model.config
+        stacks = (own for own in self.model.modules() if isinstance(own, nn.ModuleList))
+        stack = next((own for own in stacks if len(own) == config.num_hidden_layers), nn.ModuleList())
+        del stack[count:]
+        config.num_hidden_layers = count
+        if getattr(config, "layer_types", None):
+            config.layer_types = config.layer_types[:count]
+
     def plain(self) -> "Encoder":
         """A copy with padding, the library's own attention and float32."""
         twin = self.copy()
@@ -122,6 +137,10 @@ class Encoder(nn.Module):
 def padded(rows: Sequence[Sequence[int]], filler: int, device: torch.device) -> Tensor:
     longest = max(map(len, rows))
     return torch.tensor([[*row, *[filler] * (longest - len(row))] for row in rows], device=device)
+
+
+def piece_tokenizer(tokenizer: PreTrainedTokenizerBase) -> PieceTokenizer:
+    return PieceTokenizer(Tokenizer.from_str(tokenizer.backend_tokenizer.to_str()))
 
 
 def load_tokenizer(name: str) -> PreTrainedTokenizerBase:

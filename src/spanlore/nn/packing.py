@@ -7,7 +7,7 @@ another, so the cost is linear in their number. Every passage is positioned righ
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -15,6 +15,13 @@ from transformers import AttentionInterface
 
 ATTENTION = "spanlore_packed"
 FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta", "modernbert")
+
+
+class Visibility(NamedTuple):
+    """Which pieces of a row see which, as one [pieces, pieces] mask. Without one, all see all."""
+
+    positions: Tensor
+    mask: Tensor | None
 
 
 @dataclass(frozen=True)
@@ -52,9 +59,9 @@ class Packing:
         return self.positions.device.type != "cpu" and len(self.lengths) == len(self.groups)
 
     @cached_property
-    def same_block(self) -> Tensor:
+    def visibility(self) -> Visibility:
         owner = torch.repeat_interleave(self.positions.new_tensor(self.lengths))
-        return owner[:, None] == owner
+        return Visibility(self.positions, owner[:, None] == owner)
 
 
 def _attend(
@@ -64,7 +71,7 @@ def _attend(
     value: Tensor,
     _mask: None,
     *,
-    packing: Packing,
+    packing: Packing | Visibility,
     dropout: float = 0.0,
     scaling: float | None = None,
     sliding_window: int | None = None,  # ModernBERT's local layers
@@ -73,10 +80,11 @@ def _attend(
     """Three of [1, heads, pieces, size] -> [1, pieces, heads, size]"""
     attention = nn.functional.scaled_dot_product_attention
     query, key = query.to(value.dtype), key.to(value.dtype)
-    if packing.in_one_call:
-        mask = packing.same_block
+    if isinstance(packing, Visibility) or packing.in_one_call:
+        places, mask = packing if isinstance(packing, Visibility) else packing.visibility
         if sliding_window:
-            mask = mask & ((packing.positions[:, None] - packing.positions).abs() < sliding_window)
+            close = (places[:, None] - places).abs() < sliding_window
+            mask = close if mask is None else mask & close
         return attention(query, key, value, mask, dropout, scale=scaling).transpose(1, 2), None
 
     # `split`, because the gradient of each slice would be as large as the whole row.

@@ -1,7 +1,6 @@
 """Documents and scores for a terminal."""
 
 import colorsys
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -11,14 +10,8 @@ from rich.text import Text
 
 from spanlore.document import Document, Span
 from spanlore.report.marks import Marked, hue, marks
-from spanlore.report.rows import score_rows
-
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    """Users' text must not drive the terminal."""
-    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+from spanlore.report.printable import printable
+from spanlore.report.rows import calibration_line, headings, score_rows
 
 
 def highlighted(document: Document) -> Text:
@@ -58,7 +51,7 @@ def highlighted(document: Document) -> Text:
 def score_tables(scores: Mapping[str, Mapping[str, Any]]) -> Iterator[RenderableType]:
     for layer, result in scores.items():
         table = Table(layer, box=None, pad_edge=False)
-        for heading in ("precision", "recall", "F1", "gold"):
+        for heading in headings(result):
             table.add_column(heading, justify="right")
         for number, row in enumerate(score_rows(result)):
             table.add_row(*(Text(printable(cell)) for cell in row), style="" if number else "bold")
@@ -66,6 +59,8 @@ def score_tables(scores: Mapping[str, Mapping[str, Any]]) -> Iterator[Renderable
         if "errors" in result:
             errors = (f"{count} {kind.replace('_', ' ')}" for kind, count in result["errors"].items())
             yield f"Errors: {', '.join(errors)}."
+        if line := calibration_line(result):
+            yield line
 
 
 def _caption(item: Marked) -> str:

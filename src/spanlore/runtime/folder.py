@@ -5,34 +5,43 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
 from spanlore.errors import SpanloreError
-from spanlore.output import check_free, replacing
+from spanlore.output import check_free, check_writable, replacing
 
 FORMAT_VERSION = 1
 MANIFEST = "spanlore.json"
 ENCODER = "encoder"
 HEADS = "heads.safetensors"
 KEY_ENCODER = "key-encoder"
+GRAPHS = "onnx"
+KEY_GRAPHS = "key-onnx"
+CARD = "README.md"
 EXAMPLES = "examples.jsonl"
+CORRECTIONS = "corrections.jsonl"
 PRETRAINING_NAMES = "pretraining-names.json"
-_OPTIONAL = (EXAMPLES, PRETRAINING_NAMES)  # users may delete these, to share a model without their data
+# Users may edit the card, and delete the rest to share a model without their data.
+_OPTIONAL = (CARD, EXAMPLES, CORRECTIONS, PRETRAINING_NAMES)
 
 
 class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
     method: str
+    runtime: Literal["torch", "onnx"] = "torch"
     settings: dict[str, Any]
     inventory: dict[str, Any]
     knowledge_base: Path | None = None
+    calibration: dict[str, tuple[float, float]] = {}
+    measurements: dict[str, Any] = {}
     checksums: dict[str, int] = {}
 
 
 def check_target(folder: Path, overwrite: bool) -> None:
     """Only an empty folder, or with `overwrite` a model, is ever replaced."""
+    check_writable(folder)
     if folder.is_dir() and not any(folder.iterdir()):
         return
     if folder.exists() and not (folder / MANIFEST).is_file():
@@ -57,7 +66,7 @@ def writing(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Path]
             file.chmod((draft / MANIFEST).stat().st_mode)
 
 
-def read_manifest(folder: Path) -> Manifest:
+def read_manifest(folder: Path, verify: bool = True) -> Manifest:
     if not (folder / MANIFEST).is_file():
         found = f"has no {MANIFEST}, so it is not a model" if folder.exists() else "no such model folder"
         raise SpanloreError(f"{found}. Give the folder that `spanlore train -o` wrote.", str(folder))
@@ -72,7 +81,7 @@ def read_manifest(folder: Path) -> Manifest:
         manifest = Manifest.model_validate(stored)
     except (ValidationError, ValueError, KeyError, TypeError) as error:
         raise damaged(folder, f"{MANIFEST} is not a valid manifest") from error
-    for name, checksum in manifest.checksums.items():
+    for name, checksum in manifest.checksums.items() if verify else ():
         if not (folder / name).is_file():
             raise damaged(folder, f"{name} is missing")
         if _checksum(folder / name) != checksum:

@@ -22,7 +22,11 @@ class Scores(dict[str, dict[str, Any]]):
 
 
 def score_pairs(
-    pairs: Iterable[Pair], notices: Notices, seen: Seen | None = None, symmetric: Collection[str] = ()
+    pairs: Iterable[Pair],
+    notices: Notices,
+    seen: Seen | None = None,
+    symmetric: Collection[str] = (),
+    calibrated: bool | None = None,
 ) -> Scores:
     """A layer is scored on the documents whose gold has it, provided that some prediction has it too."""
     scorers: dict[str, tuple[str, EntityScores | RelationScores | CoreferenceScores]] = {
@@ -45,6 +49,8 @@ def score_pairs(
             'Give labelled documents, with "entities" in JSONL or tags in CoNLL.'
         )
     scores = Scores({name: scorer.as_data() for name, (_, scorer) in scorers.items() if name in scored})
+    if calibrated is not None and "entities" in scores:
+        scores["entities"]["calibrated"] = calibrated
     scores.notices = notices
     return scores
 

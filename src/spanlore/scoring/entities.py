@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from spanlore.document import Document, Entity, Span
+from spanlore.scoring.calibration import ScoreHistogram
 from spanlore.scoring.counts import LabelCounts
 
 ERROR_KINDS = ("missed", "spurious", "wrong_boundary", "wrong_label")
@@ -46,7 +47,7 @@ class EntityScores:
     def __init__(self, seen: Mapping[str, Container[str]]) -> None:
         self._counts = LabelCounts()
         self._errors = dict.fromkeys(ERROR_KINDS, 0)
-        self._seen = seen
+        self._seen, self._histogram = seen, ScoreHistogram()
         self._splits = {f"{side}_in_{stage}": LabelCounts() for stage in seen for side in ("seen", "unseen")}
 
     def add(self, gold: Document, predicted: Document) -> None:
@@ -54,6 +55,10 @@ class EntityScores:
         self._counts.add(*([(e.span, e.label) for e in entities] for entities in both))
         for mistake in mistakes(*both):
             self._errors[mistake.kind] += 1
+        right = set(both[0])
+        for entity in dict.fromkeys(both[1]):
+            if entity.score is not None:
+                self._histogram.add(entity.score, entity in right)
         for stage, names in self._seen.items():
             for side, wanted in (("seen", True), ("unseen", False)):
                 parts = (
@@ -63,7 +68,8 @@ class EntityScores:
 
     def as_data(self) -> dict[str, Any]:
         splits = {name: counts.total().as_data() for name, counts in self._splits.items()}
-        return self._counts.as_data() | {"errors": self._errors} | ({"splits": splits} if splits else {})
+        data = self._counts.as_data() | {"errors": self._errors}
+        return data | self._histogram.as_data(data["gold"]) | ({"splits": splits} if splits else {})
 
 
 def _in_order(entities: Iterable[Entity]) -> list[Entity]:

@@ -37,6 +37,11 @@ class Window:
         return len(self.ids)
 
     @property
+    def core_slice(self) -> slice:
+        """The core among the words that are seen."""
+        return slice(self.core.start - self.seen.start, self.core.end - self.seen.start)
+
+    @property
     def core_edges(self) -> list[int]:
         return self.edges[self.core.start - self.seen.start : self.core.end - self.seen.start + 1]
 

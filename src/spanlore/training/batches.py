@@ -1,10 +1,9 @@
 """Batches of examples of similar length, so that little work goes into padding."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Protocol, TypeVar
 
-PIECES_AT_ONCE = 1024
 _LENGTH_JITTER = 0.1
 
 
@@ -32,15 +31,3 @@ def epoch_batches(examples: Sequence[E], sentences: int, rng: random.Random) -> 
         held += example.sentence_count
     rng.shuffle(batches)
     return batches
-
-
-def within_budget(examples: Sequence[E], budget: int = PIECES_AT_ONCE) -> Iterator[list[E]]:
-    """Groups, shortest first, that stay under `budget` pieces when padded. This bounds memory."""
-    group: list[E] = []
-    for example in sorted(examples, key=lambda example: example.pieces):
-        if group and (len(group) + 1) * example.pieces > budget:
-            yield group
-            group = []
-        group.append(example)
-    if group:
-        yield group

@@ -16,31 +16,34 @@ from spanlore.errors import SpanloreError
 from spanlore.nn.encoder import Encoder
 from spanlore.nn.hardware import best_device, wants_bfloat16
 from spanlore.progress import Progress
-from spanlore.training.batches import Sized, epoch_batches, within_budget
+from spanlore.text.budget import within_budget
+from spanlore.training.batches import Sized, epoch_batches
 from spanlore.training.checkpoint import Checkpoint
 from spanlore.training.optimizer import build_optimizer, freeze, set_learning_rates
 from spanlore.training.settings import TrainingSettings
 
 
 class Trainer:
-    """`method(examples)` gives their mean loss, and draws any random numbers from torch.
+    """`method(examples)` gives their mean loss, and draws any random numbers from torch. `encoder` is
+    the part of it that was pre-trained, if any.
 
     Every step is seeded by its number, so a run repeats itself, and a resumed run ends as an unbroken one.
     """
 
     def __init__(
-        self, method: nn.Module, encoder: Encoder, settings: TrainingSettings, checkpoint: Path | None
+        self, method: nn.Module, encoder: Encoder | None, settings: TrainingSettings, checkpoint: Path | None
     ) -> None:
         self._settings = settings
         self._accelerator = Accelerator(
             cpu=best_device().type == "cpu",
             kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
         )
-        freeze(encoder, settings)
+        if encoder is not None:
+            freeze(encoder, settings)
         self._method = self._accelerator.prepare_model(method)
         self._optimizer = build_optimizer(method, encoder, settings)
         self._checkpoint = Checkpoint(checkpoint, method, self._optimizer)
-        self._bfloat16 = wants_bfloat16(settings.precision, self._accelerator.device)
+        self._bfloat16 = encoder is not None and wants_bfloat16(settings.precision, self._accelerator.device)
 
     @property
     def is_main_process(self) -> bool:

@@ -20,8 +20,10 @@ def freeze(encoder: Encoder, settings: TrainingSettings) -> None:
     encoder.model.get_input_embeddings().requires_grad_(settings.train_word_embeddings)
 
 
-def build_optimizer(network: nn.Module, encoder: Encoder, settings: TrainingSettings) -> torch.optim.AdamW:
-    pretrained = set(encoder.parameters())
+def build_optimizer(
+    network: nn.Module, encoder: Encoder | None, settings: TrainingSettings
+) -> torch.optim.AdamW:
+    pretrained = set(encoder.parameters() if encoder else ())
     groups: dict[tuple[float, float], list[nn.Parameter]] = {}
     for weight in network.parameters():
         if weight.requires_grad:

@@ -1,51 +1,69 @@
 """What was found in a document's segments, as that document's annotations."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-from numpy.typing import NDArray
-
-from spanlore.document import Document, Entity, Relation, Span
-from spanlore.methods.span.coreference import clusters_from
+from spanlore.document import Document, Entity, Evidence, Relation, Span
+from spanlore.lookup.reading import Reading, evidence_for
+from spanlore.methods.span.pairing import as_spans, clusters_from
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
 from spanlore.methods.spans import Found, compatible
+from spanlore.runtime.network import Indices, Vectors
 from spanlore.text.layout import Layout
+
+_PLAUSIBLE = 0.05
+_WORTH_A_LOOK = 0.2
 
 
 @dataclass
 class Findings:
-    """Spans are word ranges."""
+    """Spans are word ranges. In rows of probabilities, column 0 is "none"."""
 
     layout: Layout
     settings: SpanSettings
     inventory: SpanInventory
-    entities: list[Found] = field(default_factory=list)
+    plausible: dict[Span, Vectors] = field(default_factory=dict)
+    evidence: dict[Span, tuple[Evidence, ...]] = field(default_factory=dict)
     links: list[tuple[Span, Span]] = field(default_factory=list)
-    relations: list[tuple[Span, Span, str, float]] = field(default_factory=list)
+    relations: dict[tuple[Span, Span, str], float] = field(default_factory=dict)
 
-    def add_entities(self, spans: NDArray[np.int64], probabilities: NDArray[np.float32]) -> None:
-        for index in np.flatnonzero(1 - probabilities[:, 0] > self.settings.threshold):
-            words, (none, *scores) = Span(*spans[index].tolist()), probabilities[index].tolist()
-            if self.layout.respects_given_words(words):
-                label = self.inventory.labels[scores.index(max(scores))]
-                self.entities.append(Found(words, label, max(scores), 1 - none))
+    def add_entities(self, spans: Indices, probabilities: Vectors, readings: Sequence[Reading]) -> None:
+        rows = 1 - probabilities[:, 0] > min(_PLAUSIBLE, self.settings.threshold)
+        for words, row in zip(as_spans(spans[rows]), probabilities[rows], strict=True):
+            self.plausible[words] = row
+            if asked := [reading for reading in readings if any(map(words.overlaps, reading.names))]:
+                self.evidence[words] = evidence_for(words, self.layout.text_of(words), asked)
+
+    def add_relations(self, heads: Indices, tails: Indices, probabilities: Vectors) -> None:
+        """A symmetric relation is given once, from the earlier span."""
+        rows = 1 - probabilities[:, 0] > self.settings.relation_threshold
+        for head, tail, row in zip(
+            as_spans(heads[rows]), as_spans(tails[rows]), probabilities[rows, 1:], strict=True
+        ):
+            label = self.inventory.relation_labels[row.argmax()]
+            key = (
+                (tail, head, label)
+                if label in self.settings.symmetric and tail < head
+                else (head, tail, label)
+            )
+            self.relations[key] = max(float(row.max()), self.relations.get(key, 0))
 
     def document(self) -> Document:
-        inventory, characters, whole = (
-            self.inventory,
-            self.layout.characters,
-            self.layout.respects_given_words,
-        )
-        found = compatible(self.entities, inventory.overlap)
+        inventory, characters = self.inventory, self.layout.characters
+        whole = self.layout.respects_given_words
+        found = compatible(list(self._entities()), inventory.overlap)
         clusters = [
             kept for cluster in clusters_from(self.links) if len(kept := list(filter(whole, cluster))) > 1
         ]
         known = {*(item.words for item in found), *(mention for cluster in clusters for mention in cluster)}
         allowed = known.__contains__ if inventory.labels and self.settings.relations_need_entities else whole
-        entities = [Entity(*characters(item.words), item.label, score=round(item.score, 6)) for item in found]
+        entities = [
+            Entity(*characters(words), label, score=round(score, 6), evidence=self.evidence.get(words, ()))
+            for words, label, score, _ in found
+        ]
         relations = [
             Relation(characters(head), characters(tail), label, round(score, 6))
-            for head, tail, label, score in self.relations
+            for (head, tail, label), score in sorted(self.relations.items())
             if allowed(head) and allowed(tail)
         ]
         return replace(
@@ -56,3 +74,20 @@ class Findings:
             if inventory.coreference
             else None,
         )
+
+    def _entities(self) -> Iterator[Found]:
+        for words, row in self.plausible.items():
+            none, *scores = row.tolist()
+            if 1 - none > self.settings.threshold and self.layout.respects_given_words(words):
+                yield Found(words, self.inventory.labels[scores.index(max(scores))], max(scores), 1 - none)
+
+
+def unsure_spans(spans: Indices, probabilities: Vectors, below: float) -> list[Span]:
+    """Likely names whose best label is under `below`, the least sure first. Of rivals, only the likeliest."""
+    rows = 1 - probabilities[:, 0] > _WORTH_A_LOOK
+    likely = [
+        Found(words, "", float(row.max()), float(1 - row[0]))
+        for words, row in zip(as_spans(spans[rows]), probabilities[rows], strict=True)
+    ]
+    ranked = sorted(compatible(likely, "flat"), key=lambda item: round(item.score, 3))
+    return [item.words for item in ranked if item.score < below]

@@ -7,12 +7,13 @@ from itertools import pairwise
 from spanlore.document import Span
 from spanlore.errors import Notices, SpanloreError
 from spanlore.methods.gold import gold_entities, labels_in
+from spanlore.methods.span.pairing import RELATION_WORDS
 from spanlore.methods.span.segments import Segment
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
-from spanlore.methods.spans import Overlap, candidates, overlap_in, width_for
+from spanlore.methods.spans import OVERLAPS, candidates, overlap_in, width_for
+from spanlore.runtime.network import Vectors
 from spanlore.text.layout import Layout, are_lone_sentences
 
-RELATION_WORDS = 128  # how far apart two arguments may start; it bounds the pairs of an endless sentence
 _RELATION_SENTENCES = 2
 
 
@@ -26,6 +27,7 @@ class Example:
     relations: dict[tuple[Span, Span], int] | None
     clusters: dict[Span, int] | None
     orphans: set[Span] = field(default_factory=set)  # mentions whose antecedent is out of reach
+    teacher: dict[Span, Vectors] | None = None  # probabilities to learn in place of `entities`
 
     @property
     def pieces(self) -> int:
@@ -58,12 +60,10 @@ def take_inventory(layouts: Sequence[Layout], settings: SpanSettings) -> SpanInv
     relation_labels = sorted({label for *_, label in relations})
     if unknown := sorted(set(settings.symmetric) - set(relation_labels)):
         raise SpanloreError(f"symmetric names {unknown[0]!r}, but the relation labels are {relation_labels}.")
-    overlaps = set(map(overlap_in, entities))
-    ranked: tuple[Overlap, ...] = ("crossing", "nested", "flat")
     return SpanInventory(
         labels=labels_in(layouts),
         max_width=settings.max_width or width_for(spans),
-        overlap=next(overlap for overlap in ranked if overlap in overlaps),
+        overlap=max(map(overlap_in, entities), key=OVERLAPS.index),
         lone_sentences=are_lone_sentences(layouts),
         relation_labels=relation_labels,
         relation_reach=min(_RELATION_SENTENCES, max(apart, default=0)),

@@ -1,121 +1,96 @@
-"""A segment's word vectors through the entity, coreference and relation heads."""
+"""The entity, coreference and relation heads, and their losses on a segment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from spanlore.document import Span
-from spanlore.methods.span.coreference import CoreferenceHead, Links
+from spanlore.lookup.reading import FIRST_TAG_TYPE, tag_classes
+from spanlore.methods.span.coreference import CoreferenceHead
 from spanlore.methods.span.examples import Example
-from spanlore.methods.span.network import SpanLayers
-from spanlore.methods.span.pruning import Kept
-from spanlore.methods.span.relations import Pairs, RelationHead
+from spanlore.methods.span.network import SpanLayers, label_meanings
+from spanlore.methods.span.pairing import as_spans
+from spanlore.methods.span.relations import RelationHead
 from spanlore.methods.span.sampling import sampled, smote, span_distances
-from spanlore.methods.span.segments import Segment
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
-from spanlore.methods.spans import candidates
+from spanlore.nn.blocks import BlockReader
+from spanlore.nn.encoder import Encoder
 from spanlore.nn.losses import summed_cross_entropy
-
-
-@dataclass(frozen=True)
-class Scored:
-    spans: NDArray[np.int64]
-    vectors: Tensor
-    links: Links | None
-    pairs: Pairs | None
-    pruning_loss: Tensor
+from spanlore.runtime.network import Indices
+from spanlore.text.windows import Window
 
 
 class SpanHeads(nn.Module):
-    """`words` is always a [words, width] tensor for each window of a segment."""
-
-    def __init__(self, width: int, settings: SpanSettings, inventory: SpanInventory) -> None:
+    def __init__(self, encoder: Encoder, settings: SpanSettings, inventory: SpanInventory) -> None:
         super().__init__()
         self._settings, self._inventory = settings, inventory
-        self.spans = SpanLayers(width, settings, inventory)
-        size = self.spans.vectors.size
+        meanings = label_meanings(encoder, inventory.labels, settings.labels) if inventory.worded else None
+        self.spans = SpanLayers(encoder.width, len(inventory.labels), settings, meanings)
+        size, types = self.spans.vectors.size, FIRST_TAG_TYPE + len(tag_classes(inventory.labels))
         self.coreference = CoreferenceHead(size, settings) if inventory.coreference else None
-        self.relations = RelationHead(width, size, settings, inventory) if inventory.relation_labels else None
+        self.relations = (
+            RelationHead(encoder.width, size, settings, inventory) if inventory.relation_labels else None
+        )
+        self.reader = (
+            BlockReader(encoder, types, settings.attention == "dense") if inventory.looks_up else None
+        )
 
-    def candidates(self, segment: Segment) -> NDArray[np.int64]:
-        return np.concatenate([candidates(window, self._inventory.max_width) for window in segment.windows])
-
-    def forward(
-        self,
-        segment: Segment,
-        words: Sequence[Tensor],
-        spans: NDArray[np.int64],
-        before: Kept | None = None,
-        gold: Example | None = None,
-    ) -> Scored:
-        """`before` holds the previous segment's mentions; `gold` is given in training."""
-        words = [self.spans.dropout(own) for own in words]
-        vectors = self._span_vectors(segment, words, spans)
-        links, pairs, loss = None, None, torch.zeros((), device=vectors.device)
-        if self.coreference is not None:
-            known = (
-                None if gold is None or gold.clusters is None else {*gold.clusters, *(gold.entities or ())}
-            )
-            mentions, own_loss = self.coreference.pruner(
-                spans, vectors, np.zeros(len(spans), np.int64), known
-            )
-            links = self.coreference(segment.layout, mentions, before)
-            vectors, loss = self.coreference.updated(vectors, links), loss + own_loss
-        if self.relations is not None:
-            known = (
-                None if gold is None or gold.relations is None else {*gold.arguments, *(gold.entities or ())}
-            )
-            arguments, own_loss = self.relations.pruner(
-                spans, vectors, segment.sentences_of(spans[:, 0]), known
-            )
-            cores = [
-                own[w.core.start - w.seen.start : w.core.end - w.seen.start]
-                for w, own in zip(segment.windows, words, strict=True)
-            ]
-            pairs, loss = self.relations(segment, torch.cat(cores), arguments), loss + own_loss
-        return Scored(spans, vectors, links, pairs, loss)
+    def inherit(self, source: "SpanHeads") -> None:
+        """Take over every layer of the same shape, and of a classifier the rows of shared labels."""
+        ours, theirs = self.state_dict(), source.state_dict()
+        new, old = self._inventory, source._inventory
+        classifiers = {
+            f"spans.classify.{len(self.spans.classify) - 1}": (["", *new.labels], ["", *old.labels]),
+            "relations.pairs.finish.5": (new.relation_labels, old.relation_labels),
+        }
+        for name in ours.keys() & theirs.keys():
+            labels = classifiers.get(name.rpartition(".")[0])
+            if labels is None and ours[name].shape == theirs[name].shape:
+                ours[name].copy_(theirs[name])
+            elif labels is not None and ours[name].shape[1:] == theirs[name].shape[1:]:
+                for label in set(labels[0]) & set(labels[1]):
+                    ours[name][labels[0].index(label)] = theirs[name][labels[1].index(label)]
+        if self.reader and source.reader:
+            self.reader.inherit(source.reader, tag_classes(new.labels), tag_classes(old.labels))
 
     def loss(self, example: Example, words: Sequence[Tensor]) -> Tensor:
-        """The sum of the losses of the layers that the example annotates."""
-        spans = self.candidates(example.segment)
-        chosen = sampled(spans, example.segment.sentences_of(spans[:, 0]), example.positives, self._settings)
+        """The sum of the losses of the layers that the example annotates. `words` has a tensor a window."""
+        segment = example.segment
+        spans = segment.candidates(self._inventory.max_width)
+        chosen = sampled(spans, segment.sentences_of(spans[:, 0]), example.positives, self._settings)
         if self._settings.sample_feeds_pruner or not self._inventory.has_pairs:
             spans, chosen = spans[chosen], chosen[chosen]
-        scored = self(example.segment, words, spans, gold=example)
-        loss: Tensor = (
-            scored.pruning_loss + 0 * scored.vectors[0, 0]
-        )  # a gradient, also with nothing to learn
+        words = [self.spans.dropout(own) for own in words]
+        vectors = torch.cat([self.vectors(*pair, spans) for pair in zip(segment.windows, words, strict=True)])
+        loss = 0 * vectors[0, 0]  # a gradient, also with nothing to learn
+        if self.coreference is not None:
+            vectors, linking = self.coreference.learn(example, spans, vectors)
+            loss = loss + linking
         if example.entities is not None:
-            vectors = scored.vectors if chosen.all() else scored.vectors[torch.from_numpy(chosen)]
-            loss = loss + self._entity_loss(example, spans[chosen], vectors)
-        if self.coreference is not None and example.clusters is not None:
-            loss = loss + self.coreference.loss(scored.links, example)
+            own = vectors if chosen.all() else vectors[torch.from_numpy(chosen)]
+            loss = loss + self.entity_loss(example, spans[chosen], own)
         if self.relations is not None and example.relations is not None:
-            loss = loss + self.relations.loss(scored.pairs, example)
+            cores = [own[window.core_slice] for window, own in zip(segment.windows, words, strict=True)]
+            loss = loss + self.relations.loss(example, torch.cat(cores), spans, vectors)
         return loss
 
-    def entity_probabilities(self, scored: Scored) -> Tensor:
-        """[spans, 1 + labels]; 0 is "none"."""
-        logits: Tensor = self.spans.classify(scored.vectors)
-        return logits.float().softmax(-1)
+    def vectors(self, window: Window, words: Tensor, spans: Indices) -> Tensor:
+        """Of those `spans` that start in the window's core."""
+        first, last = np.searchsorted(spans[:, 0], window.core)
+        starts, ends = torch.from_numpy(spans[first:last].T - window.seen.start).to(words.device)
+        vectors: Tensor = self.spans.vectors(words, starts, ends)
+        return vectors
 
-    def _entity_loss(self, example: Example, spans: NDArray[np.int64], vectors: Tensor) -> Tensor:
-        targets = [(example.entities or {}).get(Span(*span), 0) for span in spans.tolist()]
+    def entity_loss(self, example: Example, spans: Indices, vectors: Tensor) -> Tensor:
+        if example.teacher is not None:
+            none = np.eye(1, len(example.unannotated), dtype=np.float32)[0]
+            shares = np.stack([example.teacher.get(span, none) for span in as_spans(spans)])
+            logits = self.spans.classify(vectors).float()
+            return nn.functional.cross_entropy(logits, logits.new_tensor(shares), reduction="sum")
+        targets = [(example.entities or {}).get(span, 0) for span in as_spans(spans)]
         positive = torch.tensor(targets, device=vectors.device) > 0
         if new := smote(positive, span_distances(vectors), example.sentence_count, self._settings):
             targets += [targets[item] for item in new.items.tolist()]
             vectors = torch.cat([vectors, new.between(vectors)])
         return summed_cross_entropy(self.spans.classify(vectors).float(), targets, example.unannotated)
-
-    def _span_vectors(self, segment: Segment, words: Sequence[Tensor], spans: NDArray[np.int64]) -> Tensor:
-        """A span takes all its words from the window in whose core it starts."""
-        parts = []
-        for window, own in zip(segment.windows, words, strict=True):
-            first, last = np.searchsorted(spans[:, 0], window.core)
-            starts, ends = torch.from_numpy(spans[first:last].T - window.seen.start).to(own.device)
-            parts.append(self.spans.vectors(own, starts, ends))
-        return torch.cat(parts)

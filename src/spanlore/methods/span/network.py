@@ -1,16 +1,19 @@
 """The span method's layers above the encoder. Tensors in, tensors out."""
 
+from collections.abc import Mapping, Sequence
+
 import torch
 from torch import Tensor, nn
 
-from spanlore.methods.span.settings import SpanInventory, SpanSettings
+from spanlore.labels import LabelMeaning, label_text
+from spanlore.methods.span.settings import SpanSettings
+from spanlore.nn.encoder import Encoder
 from spanlore.nn.pooling import range_means
 
 _WIDTHS = 16  # wider spans are rare, and share one vector
 _NONE_BIAS = 5.0  # nearly all spans are no entity; starting there saves the first steps
 _PRODUCT_SIZE = 64
-_DISTANCE_STEPS = (0, 1, 2, 3, 4, 6, 8, 12, 16, 32, 64, 128)
-DISTANCES = 2 * (len(_DISTANCE_STEPS) + 1)
+_MEANING_SCALE = 0.25
 
 
 class ProjectedSpans(nn.Module):
@@ -76,11 +79,6 @@ def span_scorer(size: int, classes: int, settings: SpanSettings) -> nn.Sequentia
     return nn.Sequential(nn.Linear(size, settings.scorer_size), *_after_first_layer(classes, settings))
 
 
-def distance_kinds(gap: Tensor, flag: Tensor) -> Tensor:
-    """A number below `DISTANCES` for a gap in words, and one further bit."""
-    return 2 * torch.bucketize(gap, torch.tensor(_DISTANCE_STEPS, device=gap.device)) + flag
-
-
 def _after_first_layer(classes: int, settings: SpanSettings) -> nn.Sequential:
     size = settings.scorer_size
     return nn.Sequential(
@@ -89,13 +87,50 @@ def _after_first_layer(classes: int, settings: SpanSettings) -> nn.Sequential:
     )
 
 
+class WordedClassifier(nn.Linear):
+    """A label's weights are its own plus what its words imply, so a new label starts near those that read alike."""
+
+    meanings: Tensor
+
+    def __init__(self, size: int, meanings: Tensor) -> None:
+        super().__init__(size, len(meanings))
+        self.register_buffer("meanings", meanings)
+        self.implied = nn.Linear(meanings.shape[1], size + 1, bias=False)
+        for weight in self.parameters():
+            nn.init.zeros_(weight)
+
+    def forward(self, input: Tensor) -> Tensor:
+        implied = self.implied(self.meanings)
+        return nn.functional.linear(input, self.weight + implied[:, :-1], self.bias + implied[:, -1])
+
+
+@torch.no_grad()
+def label_meanings(encoder: Encoder, labels: Sequence[str], meanings: Mapping[str, LabelMeaning]) -> Tensor:
+    """[1 + labels, width + 1] from the word table, whose last column is what all labels share. Row 0 is "none"."""
+    table = encoder.model.get_input_embeddings().weight
+    centre, unit = table.mean(0), nn.functional.normalize
+
+    def vector(text: str) -> Tensor:
+        ids = encoder.tokenizer.encode(f" {text}", add_special_tokens=False) if text else []
+        return unit((table[ids] - centre).sum(0), dim=0)
+
+    texts = (label_text(label, meanings) for label in labels)
+    rows = [
+        unit(vector(words) + vector(description) / 2, dim=0) * _MEANING_SCALE for words, description in texts
+    ]
+    shared = table.new_ones(1)
+    return torch.stack([table.new_zeros(len(centre) + 1), *(torch.cat([row, shared]) for row in rows)])
+
+
 class SpanLayers(nn.Module):
     """Span vectors, and the entity classifier."""
 
-    def __init__(self, width: int, settings: SpanSettings, inventory: SpanInventory) -> None:
+    def __init__(self, width: int, labels: int, settings: SpanSettings, meanings: Tensor | None) -> None:
         super().__init__()
         projected = settings.span_vectors == "projected"
         self.dropout = nn.Dropout(settings.dropout)
         self.vectors = ProjectedSpans(width, settings.hidden_size) if projected else EndSpans(width)
-        self.classify = span_scorer(self.vectors.size, len(inventory.labels) + 1, settings)
+        self.classify = span_scorer(self.vectors.size, labels + 1, settings)
+        if meanings is not None:
+            self.classify[-1] = WordedClassifier(self.classify[-1].get_parameter("weight").shape[1], meanings)
         self.classify[-1].get_parameter("bias").data[0] = _NONE_BIAS

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spanlore.document import Span
+from spanlore.methods.spans import candidates
 from spanlore.text.layout import Layout
 from spanlore.text.windows import Window
 
@@ -32,6 +33,9 @@ class Segment:
     @property
     def sentence_count(self) -> int:
         return self.layout.sentence_at(self.core.end - 1) - self.layout.sentence_at(self.core.start) + 1
+
+    def candidates(self, max_width: int) -> NDArray[np.int64]:
+        return np.concatenate([candidates(window, max_width) for window in self.windows])
 
     def sentences_of(self, words: NDArray[np.int64]) -> NDArray[np.int64]:
         """The sentence of each word, counting from the segment's first."""

@@ -4,11 +4,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from spanlore.lookup.settings import LookupSettings
 from spanlore.methods.spans import Overlap
 from spanlore.training.settings import TrainingSettings
 
 
-class SpanSettings(TrainingSettings):
+class SpanSettings(LookupSettings, TrainingSettings):
     max_width: int | None = Field(None, ge=1, le=256)
     span_vectors: Literal["projected", "ends"] = "projected"
     hidden_size: int = Field(256, ge=1, le=4096)
@@ -16,6 +17,12 @@ class SpanSettings(TrainingSettings):
     dropout: float = Field(0.1, ge=0, lt=1)
     threshold: float = Field(0.4, gt=0, lt=1)
 
+    passages: int = Field(4, ge=1, le=100)
+    passage_pieces: int = Field(32, ge=8, le=256)
+    lookup_budget: float | None = Field(2.0, gt=0)
+    hidden_pieces: float = Field(0.15, ge=0, le=1)
+
+    relation_threshold: float = Field(0.3, gt=0, lt=1)
     spans_per_word: float = Field(0.3, gt=0, le=2)
     supervised_pruning: bool = True
     pair_features: bool = True
@@ -42,6 +49,8 @@ class SpanInventory(BaseModel):
     relation_labels: list[str] = []
     relation_reach: int = 0  # how many sentences apart two arguments may be
     coreference: bool = False
+    looks_up: bool = False
+    worded: bool = False  # whether labels' words inform the classifier
 
     @property
     def has_pairs(self) -> bool:
@@ -60,6 +69,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "relations_need_entities": False,
         "sampler": "hard",
         "threshold": 0.5,
+        "relation_threshold": 0.5,
         "train_word_embeddings": True,
     }
 }

@@ -4,11 +4,11 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from spanlore.lookup.settings import LookupSettings
+from spanlore.lookup.settings import KeySearchSettings
 from spanlore.training.settings import TrainingSettings
 
 
-class TaggerSettings(LookupSettings, TrainingSettings):
+class TaggerSettings(KeySearchSettings, TrainingSettings):
     window: int = Field(128, ge=16)
     context: int = Field(16, ge=0)
     keep_sure: bool = True

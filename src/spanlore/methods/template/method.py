@@ -19,7 +19,6 @@ from spanlore.methods.template.statements import Statement, Statements, up_to_th
 from spanlore.methods.template.tree import Tree, log_probabilities, trees
 from spanlore.nn.encoder import Encoder
 from spanlore.text.layout import Layout
-from spanlore.text.pieces import PieceTokenizer
 from spanlore.text.windows import Window, Windower
 
 _SPANS_AT_ONCE = 200
@@ -42,6 +41,7 @@ class Example:
 class TemplateMethod(nn.Module):
     """It has no weights of its own, so a model carries over whole to any label set. Class 0 is "no entity"."""
 
+    name = "template"
     layers = ("entities",)
     symmetric = ()
     effort = 1
@@ -51,7 +51,7 @@ class TemplateMethod(nn.Module):
         words = label_words(inventory.labels, settings.labels)
         self.encoder, self.settings, self.inventory = encoder, settings, inventory
         self.heads = nn.Module()
-        tokenizer = PieceTokenizer(encoder.tokenizer.backend_tokenizer)
+        tokenizer = encoder.piece_tokenizer
         size = min(settings.window, encoder.positions // 2)
         self.windows = Windower(tokenizer, size, settings.context, settings.max_width, lone_sentences=True)
         self._start = (encoder.model.config.decoder_start_token_id, *tokenizer.opening)
@@ -61,6 +61,10 @@ class TemplateMethod(nn.Module):
             lambda text: encoder.tokenizer.encode(text, add_special_tokens=False),
             encoder.tokenizer.eos_token_id,
         )
+
+    @property
+    def predictor(self) -> "TemplateMethod":
+        return self
 
     @staticmethod
     def take_inventory(layouts: Sequence[Layout], settings: TemplateSettings) -> TemplateInventory:

@@ -1,0 +1,189 @@
+"""Label Studio's JSON and JSON-MIN exports: an array of tasks."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal, TextIO
+
+from pydantic import AliasChoices, BaseModel, Field
+
+from spanlore.document import Document
+from spanlore.errors import Notices, SpanloreError
+from spanlore.formats.offsets import Claim
+from spanlore.formats.records import Label, converted, present, validated, write_array
+from spanlore.formats.request import Request
+from spanlore.formats.standoff import Draft, between_entities, note_lost_clusters, settled
+from spanlore.formats.tokens import note_lost_scores
+
+_UNLABELLED_RELATION = "related"
+_BOOKKEEPING = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time")
+
+
+class _Value(BaseModel):
+    start: int
+    end: int
+    text: Any = None
+    labels: list[Label] = []
+
+    @property
+    def claim(self) -> Claim:
+        return Claim(self.start, self.end, self.text if isinstance(self.text, str) else None)
+
+
+class _Result(BaseModel):
+    type: str = ""
+    id: str | int | None = None
+    value: Any = None
+    from_id: str | int | None = None
+    to_id: str | int | None = None
+    direction: Literal["right", "left", "bi"] = "right"
+    labels: list[Label] | None = None
+
+
+class _Annotation(BaseModel):
+    id: int | str | None = None
+    result: list[_Result] = []
+    was_cancelled: bool | None = False
+    ground_truth: bool | None = False
+    created_at: str | float | None = None
+    updated_at: str | float | None = None
+
+
+class _Task(BaseModel):
+    id: Any = None
+    data: dict[str, Any]
+    annotations: list[_Annotation] = Field([], validation_alias=AliasChoices("annotations", "completions"))
+
+
+def is_task(record: Mapping[str, Any]) -> bool:
+    """A JSON-MIN row has its spans under a key of the user's choice."""
+    return ("text" not in record and isinstance(record.get("data"), dict)) or any(
+        map(_are_spans, record.values())
+    )
+
+
+def read(path: Path, request: Request) -> Iterator[Document]:
+    def draft(record: Any, where: str) -> Draft:
+        brief = isinstance(record, dict) and not isinstance(record.get("data"), dict)
+        return (_from_row if brief else _from_task)(record, where, request)
+
+    # JSON-MIN has a row for each annotation of a task, oldest first.
+    latest: dict[object, Draft] = {}
+    for own in converted(path, request, draft):
+        key = own.where if own.id is None else (str(own.id), own.text)
+        if key in latest:
+            _note_rival(request.notices, own.where)
+        latest[key] = own
+    return settled(latest.values(), request)
+
+
+def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
+    def task(document: Document) -> dict[str, Any]:
+        record = present(id=document.id, data={**document.extra, "text": document.text})
+        if document.entities is None:
+            return record
+        note_lost_clusters(document, notices)
+        note_lost_scores(document, notices)
+        return record | {"annotations": [{"result": results(document, "label", "text", notices)}]}
+
+    write_array(map(task, documents), out)
+
+
+def results(document: Document, from_name: str, to_name: str, notices: Notices) -> list[dict[str, Any]]:
+    regions = [
+        present(id=f"e{place}", type="labels", from_name=from_name, to_name=to_name, score=entity.score)
+        | {"value": {**entity.span._asdict(), "text": entity.text, "labels": [entity.label]}}
+        for place, entity in enumerate(document.entities or ())
+    ]
+    return regions + [
+        {
+            "type": "relation",
+            "from_id": f"e{head}",
+            "to_id": f"e{tail}",
+            "direction": "right",
+            "labels": [r.label],
+        }
+        for head, tail, r in between_entities(document, notices)
+    ]
+
+
+def _from_task(record: Any, where: str, request: Request) -> Draft:
+    task = validated(_Task, record, where)
+    kept = [(number, own) for number, own in enumerate(task.annotations) if not own.was_cancelled]
+    if len(kept) > 1:
+        _note_rival(request.notices, where)
+    elif not kept:
+        request.notices.add("no-annotation", "Tasks without a finished annotation, read as unlabelled", where)
+    _, chosen = max(
+        kept,
+        key=lambda item: (
+            bool(item[1].ground_truth),
+            str(item[1].updated_at or item[1].created_at or ""),
+            item[0],
+        ),
+        default=(0, _Annotation()),
+    )
+    draft = Draft("", where, task.id, annotated=bool(kept))
+    for number, result in enumerate(chosen.result):
+        if result.type == "labels":
+            value = validated(_Value, result.value, where)
+            draft.add_span(number if result.id is None else str(result.id), value.claim, value.labels)
+        elif result.type == "relation":
+            ends = str(result.from_id), str(result.to_id)
+            pairs = {"right": [ends], "left": [ends[::-1]], "bi": [ends, ends[::-1]]}[result.direction]
+            if not result.labels:
+                request.notices.add(
+                    "unlabelled", f"Relations without a label, read as {_UNLABELLED_RELATION}", where
+                )
+            draft.relations += [
+                (a, b, label) for a, b in pairs for label in result.labels or [_UNLABELLED_RELATION]
+            ]
+        else:
+            request.notices.add("other-result", "Results left out, as they are no spans or relations", where)
+    return _with_text(draft, task.data, request)
+
+
+def _from_row(record: dict[str, Any], where: str, request: Request) -> Draft:
+    if not request.notices.count("json-min"):
+        advice = "JSON-MIN holds no relations, so they are unknown. To keep them, export as JSON."
+        request.notices.add("json-min", advice)
+    lists = [key for key, value in record.items() if _are_spans(value)]
+    draft = Draft("", where, record.get("id"), annotated=bool(lists or record.get("annotation_id")))
+    for number, item in enumerate(item for key in lists for item in record[key]):
+        value = validated(_Value, item, where)
+        draft.add_span(number, value.claim, value.labels)
+    data = {key: value for key, value in record.items() if key not in ("id", *lists, *_BOOKKEEPING)}
+    return _with_text(draft, data, request)
+
+
+def _with_text(draft: Draft, data: dict[str, Any], request: Request) -> Draft:
+    """The key of the text is the user's choice: the one named, or else the one that holds the spans."""
+    keys = [key for key, value in data.items() if isinstance(value, str)]
+    words = {word for claim in draft.claims for word in (claim.hint or "").replace("\\n", " ").split()[:1]}
+    holding = [key for key in keys if all(word in data[key] for word in words)] or keys
+    if request.text_column:
+        fitting = [key for key in keys if key.casefold() == request.text_column.casefold()]
+    else:
+        fitting = [key for key in holding if key.casefold() == "text"] or holding
+    if len(fitting) > 1 and not request.text_column:
+        end = max((claim.end for claim in draft.claims), default=0)
+        lengths = sorted((len(data[key]) for key in fitting), reverse=True)
+        clear = lengths[0] >= 2 * lengths[1] or lengths[1] < end
+        fitting = [max(fitting, key=lambda key: len(data[key]))] if clear else []
+    if not fitting:
+        raise SpanloreError(
+            f"cannot tell which key holds the text. Name one of {keys} with `convert --text-column`.",
+            draft.where,
+        )
+    draft.text, draft.extra = data[fitting[0]], {key: data[key] for key in data if key != fitting[0]}
+    return draft
+
+
+def _are_spans(value: Any) -> bool:
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, dict) and {"start", "end", "labels"} <= first.keys()
+
+
+def _note_rival(notices: Notices, where: str) -> None:
+    notices.add(
+        "several", "Tasks with several annotations, of which the ground truth or latest was read", where
+    )

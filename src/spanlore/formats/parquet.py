@@ -1,0 +1,79 @@
+"""Parquet: a table of texts, token classification, or the JSONL's keys as columns."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from spanlore.document import Document
+from spanlore.errors import Notices, needs
+from spanlore.formats import huggingface, jsonl, tables
+from spanlore.formats.records import json_line
+from spanlore.formats.request import Request
+from spanlore.formats.source import opened_by_library
+
+_ROWS_AT_ONCE = 1024
+_NATIVE = b"spanlore"
+
+
+def read(path: Path, request: Request) -> Iterator[Document]:
+    with needs("files"):
+        from pyarrow import parquet
+    with opened_by_library(path, "a Parquet file"), parquet.ParquetFile(path) as file:
+        schema = file.schema_arrow
+        batches = file.iter_batches(_ROWS_AT_ONCE)
+        rows = enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), start=1)
+        tagged = huggingface.has_tags(schema.names) and not request.text_column
+        native = _NATIVE in (schema.metadata or {}) or (
+            {"text", "entities"} <= {*schema.names} and not request.text_column
+        )
+        names = huggingface.tag_names(schema.names, schema.metadata) if tagged else ()
+        column = "" if tagged or native else tables.text_column(schema.names, request, str(path))
+        for number, row in rows:
+            where = f"{path}, row {number}"
+            with request.guarded(row):
+                if tagged:
+                    yield huggingface.from_row(row, names, where)
+                elif native:
+                    rest = json.loads(row.pop("other_keys", None) or "{}")
+                    yield jsonl.from_record(tables.plain(row) | rest, where, request.notices)
+                else:
+                    yield tables.from_row(row, column, where)
+
+
+def write(documents: Iterable[Document], path: Path, notices: Notices) -> None:
+    """`id` is a string column. `other_keys` holds, as JSON, whatever has no column or would be altered in one."""
+    with needs("files"):
+        import pyarrow as pa
+        from pyarrow import parquet
+    text, number = pa.string(), pa.int64()
+    span = {"start": number, "end": number}
+    scored = {"label": text, "score": pa.float64()}
+    evidence = pa.list_(pa.struct({"source": text, "text": text, "page": number}))
+    columns = {
+        "id": text,
+        "text": text,
+        "entities": pa.list_(pa.struct(span | scored | {"text": text, "page": number, "evidence": evidence})),
+        "relations": pa.list_(pa.struct({"head": pa.struct(span), "tail": pa.struct(span)} | scored)),
+        "clusters": pa.list_(pa.list_(pa.struct(span))),
+        "other_keys": text,
+    }
+
+    def row(document: Document) -> dict[str, Any]:
+        exact = jsonl.to_record(document)
+        record = json.loads(json.dumps(exact, ensure_ascii=False).encode(errors="replace"))
+        record["id"] = None if document.id is None else str(record["id"])
+        rest = {
+            key: exact[key]
+            for key in exact
+            if key not in columns or (key in ("id", "text") and exact[key] != record[key])
+        }
+        if "text" in rest and "entities" in exact:
+            rest["entities"] = exact["entities"]
+        return dict(record, other_keys=json_line(rest).strip() if rest else None)
+
+    schema, rows = pa.schema(columns, metadata={_NATIVE: b"1"}), map(row, documents)
+    with parquet.ParquetWriter(path, schema) as writer:
+        while batch := list(islice(rows, _ROWS_AT_ONCE)):
+            writer.write_table(pa.Table.from_pylist(batch, schema))

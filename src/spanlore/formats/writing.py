@@ -1,0 +1,102 @@
+"""Documents to a file, in the format that its suffix names."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from xopen import xopen
+
+from spanlore.document import Document
+from spanlore.errors import Notices, SpanloreError
+from spanlore.formats import (
+    brat,
+    conll,
+    conll2012,
+    docbin,
+    doccano,
+    dygie,
+    graph,
+    huggingface,
+    jsonl,
+    label_studio,
+    parquet,
+    prodigy,
+    spert,
+    spreadsheet,
+)
+from spanlore.formats.source import COMPRESSED
+from spanlore.output import PathLike, check_free, replacing
+from spanlore.report import page
+
+Writer = Callable[[Iterable[Document], Path, Notices], None]
+
+
+def _as_text(write: Callable[[Iterable[Document], TextIO, Notices], None]) -> Writer:
+    def writer(documents: Iterable[Document], path: Path, notices: Notices) -> None:
+        with _opened(path) as out:
+            write(documents, out, notices)
+
+    return writer
+
+
+_TEXT_WRITERS = {
+    ".jsonl": jsonl.write,
+    ".conll": conll.write,
+    ".html": page.write,
+    ".csv": spreadsheet.write,
+    ".entities.csv": spreadsheet.write_entities,
+    ".triples.csv": spreadsheet.write_triples,
+    ".graphml": graph.write_graphml,
+    ".dygie.jsonl": dygie.write,
+    ".spert.json": spert.write,
+    ".conll2012": conll2012.write,
+    ".label-studio.json": label_studio.write,
+    ".doccano.jsonl": doccano.write,
+    ".prodigy.jsonl": prodigy.write,
+    ".hf.jsonl": huggingface.write,
+}
+WRITERS: dict[str, Writer] = {suffix: _as_text(write) for suffix, write in _TEXT_WRITERS.items()} | {
+    ".parquet": parquet.write,
+    ".hf.parquet": huggingface.write_parquet,
+    ".spacy": docbin.write,
+    ".brat": brat.write,
+}
+
+
+def write(documents: Iterable[Document], path: PathLike, *, overwrite: bool = False) -> Notices:
+    """Write in the format that the suffix names. Returns notices of what that format could not hold."""
+    target, notices = Path(path), Notices()
+    check_output(target, overwrite)
+    with replacing(target) as draft:
+        _writer_for(target)(documents, draft, notices)
+    return notices
+
+
+def check_output(target: Path, overwrite: bool) -> None:
+    writer = _writer_for(target)
+    check_free(target, overwrite)
+    if target.is_dir() and (
+        writer is not brat.write
+        or any(file.suffix not in (".txt", ".ann", ".conf") for file in target.iterdir())
+    ):
+        raise SpanloreError("is a folder that holds other things. Choose another name.", str(target))
+
+
+@contextmanager
+def text_output(target: Path, overwrite: bool) -> Iterator[TextIO]:
+    check_free(target, overwrite)
+    with replacing(target) as draft, _opened(draft) as out:
+        yield out
+
+
+def _opened(path: Path) -> TextIO:
+    return xopen(path, "wt", threads=0, encoding="utf-8", errors="replace", newline="\n")
+
+
+def _writer_for(target: Path) -> Writer:
+    compressed = target.suffix.lower() in COMPRESSED
+    name = (target.stem if compressed else target.name).lower()
+    if suffixes := [suffix for suffix in (_TEXT_WRITERS if compressed else WRITERS) if name.endswith(suffix)]:
+        return WRITERS[max(suffixes, key=len)]
+    raise SpanloreError(f"the suffix names no format. End the name in: {', '.join(WRITERS)}.", str(target))

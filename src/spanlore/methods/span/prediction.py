@@ -1,0 +1,170 @@
+"""Extraction with the span method, on any network."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from spanlore.document import Document, Span
+from spanlore.lookup.definitions import Definitions
+from spanlore.lookup.reading import Reading, input_block, read, tag_classes
+from spanlore.methods.span.decoding import Findings, unsure_spans
+from spanlore.methods.span.pairing import argument_pairs, as_spans, best_rows, mention_pairs
+from spanlore.methods.span.segments import SEGMENT_PIECES, Segment, segments
+from spanlore.methods.span.settings import SpanInventory, SpanSettings
+from spanlore.methods.spans import candidates
+from spanlore.runtime.network import Indices, Network, Vectors, softmax, word_vectors
+from spanlore.text.layout import Layout
+from spanlore.text.windows import Window, Windower
+
+_PIECES_HELD = 8192
+
+
+class _Mentions(NamedTuple):
+    spans: Indices
+    vectors: Vectors
+    scores: Vectors
+
+
+class _Scored(NamedTuple):
+    """The entity logits of the spans that start in a window's core."""
+
+    window: Window
+    spans: Indices
+    logits: Vectors
+
+
+class SpanPredictor:
+    name = "span"
+
+    def __init__(self, network: Network, settings: SpanSettings, inventory: SpanInventory) -> None:
+        self.network, self.settings, self.inventory = network, settings, inventory
+        self.symmetric = settings.symmetric
+        self.retriever: Definitions | None = None
+        self._passage_size = min(settings.passage_pieces, network.positions // 2) if inventory.looks_up else 0
+        size = min(settings.window, network.positions - self._passage_size)
+        self.windows = Windower(
+            network.tokenizer, size, settings.context, inventory.max_width, inventory.lone_sentences
+        )
+
+    def predict(self, documents: Sequence[Document]) -> list[Document]:
+        return [own.document() for own in self.findings(documents)]
+
+    def findings(self, documents: Sequence[Document]) -> list[Findings]:
+        findings = [Findings(Layout.of(document), self.settings, self.inventory) for document in documents]
+        owner = {id(own.layout): own for own in findings}
+        mentions = None
+        for held in _batches(segment for own in findings for segment in self.segments(own.layout)):
+            windows = [window for segment in held for window in segment.windows]
+            encoded = self._words(windows, [()] * len(windows))
+            scored: list[_Scored] = []
+            for segment in held:
+                words, before = (
+                    [next(encoded) for _ in segment.windows],
+                    mentions if segment.core.start else None,
+                )
+                own_scores, mentions = self._first_pass(owner[id(segment.layout)], segment, words, before)
+                scored += own_scores
+            for (window, spans, logits), readings in self._reconsidered(scored):
+                owner[id(window.layout)].add_entities(spans, softmax(logits), readings)
+        return findings
+
+    def segments(self, layout: Layout) -> Iterator[Segment]:
+        return segments(self.windows(layout), SEGMENT_PIECES if self.inventory.has_pairs else 0)
+
+    def look_up(self, window: Window, names: Sequence[Span], training: bool = False) -> list[Reading]:
+        retrieved = self.retriever.retrieve(window, names, training) if self.retriever else ()
+        tags = tag_classes(self.inventory.labels)
+        return [read(item, self.network.tokenizer, self._passage_size, tags) for item in retrieved]
+
+    def _words(self, windows: Sequence[Window], readings: Sequence[Sequence[Reading]]) -> Iterator[Vectors]:
+        blocks = [[input_block(w), *(r.block for r in own)] for w, own in zip(windows, readings, strict=True)]
+        return map(word_vectors, self.network.read(blocks), (window.edges for window in windows))
+
+    def _vectors(self, window: Window, words: Vectors, spans: Indices) -> Vectors:
+        return self.network.run("spans.vectors", words, *np.ascontiguousarray(spans.T - window.seen.start))
+
+    def _first_pass(
+        self, findings: Findings, segment: Segment, words: list[Vectors], before: _Mentions | None
+    ) -> tuple[list[_Scored], _Mentions | None]:
+        """Adds the segment's links and relations to `findings`. Returns its entity scores and mentions."""
+        parts = [candidates(window, self.inventory.max_width) for window in segment.windows]
+        spans, mentions = np.concatenate(parts), None
+        vectors = np.concatenate(list(map(self._vectors, segment.windows, words, parts)))
+        if self.inventory.coreference:
+            mentions = self._link(findings, spans, vectors, before)
+        if self.inventory.relation_labels:
+            cores = [own[window.core_slice] for window, own in zip(segment.windows, words, strict=True)]
+            self._relate(findings, segment, np.concatenate(cores), spans, vectors)
+        logits = np.split(self.network.run("spans.classify", vectors), np.cumsum(list(map(len, parts))))
+        return list(map(_Scored, segment.windows, parts, logits)), mentions
+
+    def _link(
+        self, findings: Findings, spans: Indices, vectors: Vectors, before: _Mentions | None
+    ) -> _Mentions:
+        """The previous segment's mentions that are still in reach may be antecedents. Updates `vectors`."""
+        reach, scores = self.settings.coreference_reach, self.network.run("coreference.pruner", vectors)
+        rows = best_rows(spans, scores, np.zeros(len(spans), np.int64), self.settings.spans_per_word)
+        mentions = new = _Mentions(spans[rows], vectors[rows], scores[rows])
+        if before is not None:
+            near = before.spans[:, 0] >= new.spans[0, 0] - reach
+            mentions = _Mentions(
+                *(np.concatenate([old[near], own]) for old, own in zip(before, new, strict=True))
+            )
+        remembered = len(mentions.spans) - len(rows)
+        pairs = mention_pairs(findings.layout, mentions.spans, remembered, reach)
+        logits = np.full((len(rows), 1 + len(mentions.spans)), -np.inf, np.float32)
+        logits[:, 0] = 0
+        logits[pairs.later - remembered, pairs.earlier + 1] = self.network.run(
+            "coreference", mentions.vectors, mentions.scores, *pairs
+        )
+        known = as_spans(mentions.spans)
+        chosen = zip(known[remembered:], logits.argmax(1).tolist(), strict=True)
+        findings.links += [(mention, known[column - 1]) for mention, column in chosen if column]
+        if self.settings.coreference_update:
+            vectors[rows] = self.network.run("coreference.gate", new.vectors, mentions.vectors, logits)
+        return mentions
+
+    def _relate(
+        self, findings: Findings, segment: Segment, words: Vectors, spans: Indices, vectors: Vectors
+    ) -> None:
+        scores = self.network.run("relations.pruner", vectors)
+        rows = best_rows(spans, scores, segment.sentences_of(spans[:, 0]), self.settings.spans_per_word)
+        pairs = argument_pairs(segment, spans[rows], self.inventory.relation_reach)
+        logits = self.network.run("relations", words, vectors[rows], scores[rows], *pairs)
+        findings.add_relations(spans[rows][pairs.heads], spans[rows][pairs.tails], softmax(logits))
+
+    def _reconsidered(self, scored: list[_Scored]) -> Iterator[tuple[_Scored, Sequence[Reading]]]:
+        """Spans that overlap a looked-up name take the mean of both passes' logits."""
+        asked = []
+        for own in scored:
+            unsure = (
+                unsure_spans(own.spans, softmax(own.logits), self.settings.unsure_below)
+                if self.retriever
+                else ()
+            )
+            if readings := unsure and self.look_up(own.window, unsure):
+                asked.append((own, readings))
+            else:
+                yield own, ()
+        encoded = self._words([own.window for own, _ in asked], [readings for _, readings in asked])
+        for (own, readings), words in zip(asked, encoded, strict=True):
+            starts, ends = np.array([name for reading in readings for name in reading.names]).T
+            rows = ((own.spans[:, :1] < ends) & (starts < own.spans[:, 1:])).any(1)
+            second = self.network.run("spans.classify", self._vectors(own.window, words, own.spans[rows]))
+            own.logits[rows] = (own.logits[rows] + second) / 2
+            yield own, readings
+
+
+def _batches(waiting: Iterable[Segment]) -> Iterator[list[Segment]]:
+    """Segments in order, enough at a time to batch windows across documents."""
+    held: list[Segment] = []
+    pieces = 0
+    for segment in waiting:
+        held.append(segment)
+        pieces += segment.pieces
+        if pieces >= _PIECES_HELD:
+            yield held
+            held, pieces = [], 0
+    if held:
+        yield held

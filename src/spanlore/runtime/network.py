@@ -1,0 +1,46 @@
+"""What extraction needs of a network, so that the same code runs on torch and on ONNX."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spanlore.text.pieces import PieceTokenizer
+from spanlore.text.windows import Block
+
+Vectors = NDArray[np.float32]
+Indices = NDArray[np.int64]
+
+
+class Network(Protocol):
+    tokenizer: PieceTokenizer
+    positions: int
+
+    def read(self, examples: Sequence[Sequence[Block]]) -> list[Vectors]:
+        """Each example is an input and its passages. Returns each input's [pieces, width]."""
+
+    def run(self, layer: str, *arrays: NDArray[Any]) -> Vectors:
+        """The layer with this dotted name among a method's heads."""
+
+
+class KeyNetwork(Network, Protocol):
+    """A frozen encoder whose `read` gives each piece's input and output, concatenated."""
+
+    width: int
+    precision: str
+
+    @property
+    def fingerprint(self) -> str: ...
+
+
+def word_vectors(pieces: Vectors, edges: Sequence[int]) -> Vectors:
+    """[pieces, width] -> [words, width], each word the mean of its pieces."""
+    sums: Vectors = np.add.reduceat(pieces[: edges[-1]], edges[:-1])
+    return sums / np.diff(edges).astype(np.float32)[:, None]
+
+
+def softmax(logits: Vectors) -> Vectors:
+    shares: Vectors = np.exp(logits - logits.max(-1, keepdims=True))
+    shares /= shares.sum(-1, keepdims=True)
+    return shares
