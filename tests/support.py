@@ -19,6 +19,13 @@ QUICK = {
     "train_word_embeddings": True,
     "precision": "float32",
 }
+SAVINGS = {
+    "clean": str.encode,
+    "byte-order mark": lambda text: text.encode("utf-8-sig"),
+    "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+    "UTF-16": lambda text: text.encode("utf-16"),
+    "Windows-1252": lambda text: text.encode("cp1252"),
+}
 
 
 def marked(source, **fields):

@@ -29,7 +29,7 @@ def test_a_folder_gives_a_document_a_text_file_in_name_order(file, tmp_path):
         ("a.jsonl", bytes(64), "is binary"),
         ("a.txt", "Привет мир, как дела у вас сегодня".encode("cp1251"), "Save it as UTF-8"),
         ("a.txt.gz", gzip.compress(b"words " * 999)[:30], "cannot be read"),
-        ("a.csv", "id,text\n1,Ada left\n", "--format text"),
+        ("a.rtf", "{\\rtf1 Ada left}", "--format text"),
     ],
 )
 def test_unreadable_files(file, name, content, message):

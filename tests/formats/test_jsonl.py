@@ -61,7 +61,7 @@ def test_other_ways_to_save_json(file, content):
         ('{"body": "Ada"}', '"text" is missing'),
         ('{"text": 5}', '"text" is 5, but it should be a string'),
         ('{"text": "Ada", "Entities": []}', "lower case"),
-        ('{"text": "Ada", "entities": [[0, 3, "P"]]}', "should be an object"),
+        ('{"text": "Ada", "entities": [[0, 3]]}', "should be an object"),
         ('{"text": "Ada", "entities": [{"start": 0, "end": 3}]}', '"entities.0.label" is missing'),
         ('{"text": "Ada", "entities": [{"start": 0, "end": 9, "label": "P"}]}', "0-9 lies outside its text"),
         ('{"text": "Ada", "entities": [{"start": 2, "end": 2, "label": "P"}]}', "empty or reversed"),

@@ -11,8 +11,9 @@ from support import SMALL, marked
 import spanlore
 from spanlore import SpanloreError
 from spanlore.nn.hardware import has_bfloat16
+from spanlore.text.budget import within_budget
 from spanlore.training import loop
-from spanlore.training.batches import epoch_batches, within_budget
+from spanlore.training.batches import epoch_batches
 from spanlore.training.checkpoint import Checkpoint
 from spanlore.training.loop import Trainer
 

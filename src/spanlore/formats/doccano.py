@@ -57,15 +57,20 @@ def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
         note_lost_scores(document, notices)
         note_lost_clusters(document, notices)
         units = to_utf16(document.text)
-        spans = document.entities and [
+        spans = [
             {"id": place, "label": e.label, "start_offset": units(e.start), "end_offset": units(e.end)}
-            for place, e in enumerate(document.entities)
+            for place, e in enumerate(document.entities or ())
         ]
         relations = [
             {"id": place, "from_id": head, "to_id": tail, "type": relation.label}
             for place, (head, tail, relation) in enumerate(between_entities(document, notices))
         ]
-        record = present(id=document.id, text=document.text, entities=spans, relations=relations)
+        record = present(
+            id=document.id,
+            text=document.text,
+            entities=None if document.entities is None else spans,
+            relations=relations,
+        )
         out.write(json_line(record | {k: v for k, v in document.extra.items() if k not in record}))
 
 

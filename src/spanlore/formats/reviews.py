@@ -24,7 +24,8 @@ CREATE TABLE IF NOT EXISTS decisions (
     id INTEGER PRIMARY KEY AUTOINCREMENT, document INTEGER NOT NULL, state TEXT NOT NULL, record TEXT NOT NULL);
 CREATE INDEX IF NOT EXISTS decisions_by_document ON decisions (document);
 CREATE VIEW IF NOT EXISTS items AS
-    SELECT d.id, coalesce(c.state, 'open') AS state, coalesce(c.id, 0) AS version, coalesce(c.record, d.record) AS record
+    SELECT d.id, coalesce(c.state, 'open') AS state, coalesce(c.id, 0) AS version,
+        coalesce(c.record, d.record) AS record
     FROM documents AS d LEFT JOIN decisions AS c ON c.id = (SELECT max(id) FROM decisions WHERE document = d.id);
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
@@ -76,7 +77,8 @@ class Reviews:
         """`item.version` is the one that the decision was made on."""
         with self._connected() as db:
             added = db.execute(
-                "INSERT INTO decisions (document, state, record) SELECT id, ?, ? FROM items WHERE id = ? AND version = ?",
+                "INSERT INTO decisions (document, state, record) "
+                "SELECT id, ?, ? FROM items WHERE id = ? AND version = ?",
                 (item.state, json.dumps(to_record(item.document)), item.number, item.version),
             )
             if not added.rowcount:

@@ -33,7 +33,7 @@ class Component:
             yield doc
 
 
-@Language.factory(
+@Language.factory(  # type: ignore[untyped-decorator]
     "spanlore", assigns=["doc.ents", "doc.spans"], default_config={"kb": None, "min_score": 0.0}
 )
 def make_component(nlp: Language, name: str, model: str, kb: str | None, min_score: float) -> Component:

@@ -1,26 +1,20 @@
 """Extraction from files to a file, of any size: it resumes, and goes on past bad records."""
 
-import hashlib
 import shutil
-import stat
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO
 
 from filelock import FileLock, Timeout
 
 from spanlore import formats
 from spanlore.document import Document
 from spanlore.errors import Notices, SpanloreError, needs
-from spanlore.formats.brat import annotations_of
-from spanlore.formats.reading import STANDARD_INPUT, documents_in
+from spanlore.formats.reading import documents_in
 from spanlore.formats.request import Request
 from spanlore.jobs.parts import Parts, Task
-from spanlore.jobs.rejects import Rejects
-from spanlore.output import check_writable, replacing
+from spanlore.output import check_writable
 from spanlore.progress import Progress
 
 _MARK = "spanlore-job"

@@ -74,8 +74,8 @@ def replayed(model: Extractor, count: int) -> list[Layout]:
     random.Random(0).shuffle(examples)
     by_label: dict[str, list[int]] = {}
     for number, document in enumerate(examples):
-        for item in (*(document.entities or ()), *(document.relations or ())):
-            by_label.setdefault(item.label, []).append(number)
+        for label in [e.label for e in document.entities or ()] + [r.label for r in document.relations or ()]:
+            by_label.setdefault(label, []).append(number)
     chosen = {
         *range(min(count, len(examples))),
         *chain(*(own[:_REPLAYED_A_LABEL] for own in by_label.values())),

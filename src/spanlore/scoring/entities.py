@@ -68,7 +68,7 @@ class EntityScores:
 
     def as_data(self) -> dict[str, Any]:
         splits = {name: counts.total().as_data() for name, counts in self._splits.items()}
-        data = self._counts.as_data() | {"errors": self._errors}
+        data: dict[str, Any] = self._counts.as_data() | {"errors": self._errors}
         return data | self._histogram.as_data(data["gold"]) | ({"splits": splits} if splits else {})
 
 

@@ -109,7 +109,9 @@ class SpanPredictor:
         if before is not None:
             near = before.spans[:, 0] >= new.spans[0, 0] - reach
             mentions = _Mentions(
-                *(np.concatenate([old[near], own]) for old, own in zip(before, new, strict=True))
+                np.concatenate([before.spans[near], new.spans]),
+                np.concatenate([before.vectors[near], new.vectors]),
+                np.concatenate([before.scores[near], new.scores]),
             )
         remembered = len(mentions.spans) - len(rows)
         pairs = mention_pairs(findings.layout, mentions.spans, remembered, reach)

@@ -1,0 +1,41 @@
+import pytest
+from support import PEOPLE, PLACES, QUICK, SMALL
+
+import spanlore
+from spanlore import Document, SpanloreError
+
+
+@pytest.fixture(scope="module")
+def notes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("notes")
+    forms = ("Then {} moved to {}.", "Last year {} moved to {}.", "In {1}, they hired {0} again.")
+    texts = [form.format(who, where) for form in forms for who in PEOPLE for where in PLACES]
+    spanlore.write(map(Document, texts), folder / "notes.jsonl")
+    spanlore.KnowledgeBase(folder / "notes.kb").add(folder / "notes.jsonl")
+    return folder / "notes.kb"
+
+
+@pytest.mark.parametrize("method", ["span", "tagger"])
+def test_a_student_learns_what_its_teacher_finds(train, notes, method, tmp_path):
+    options = {"epochs": 20, "progress": False} | QUICK
+    spanlore.distill(train(method=method), notes, output=tmp_path / "student", **options)
+    student = spanlore.load(tmp_path / "student")
+    report = student.measurements["distillation"]
+    assert student._method.encoder.model.config.num_hidden_layers == 1
+    assert report["against"] == "teacher"
+    assert report["student"]["f1"]["entities"] > 0.7
+    assert student.evaluate(SMALL)["entities"]["f1"] > 0.9
+
+
+def test_the_command_reports_both_models(cli, model_folder, notes, tmp_path):
+    spanlore.write(SMALL, tmp_path / "dev.jsonl")
+    options = ("--kb", notes, "--dev", tmp_path / "dev.jsonl", "--epochs", 1)
+    outcome = cli("distill", model_folder, "-o", tmp_path / "student", *options)
+    assert outcome.code == 0
+    assert "words a second" in outcome.err
+    assert "100.0" in outcome.err
+
+
+def test_a_student_is_no_deeper_than_its_teacher(model, notes):
+    with pytest.raises(SpanloreError, match="from 1 to the encoder's 2"):
+        spanlore.distill(model, notes, layers=3)

@@ -1,0 +1,85 @@
+import json
+
+import pytest
+from support import PEOPLE, QUICK, SMALL, assert_same_results, marked, named
+
+import spanlore
+from spanlore import SpanloreError
+
+TEXTS = [document.text for document in SMALL]
+TRUCKS = [marked(f"[{who}|PER] drove the [truck|TOOL].") for who in PEOPLE]
+
+
+@pytest.fixture(scope="module")
+def taught(model):
+    return spanlore.teach(model, TRUCKS[:4], progress=False)
+
+
+def test_a_new_label_reaches_other_sentences_and_old_ones_stay(taught):
+    assert ("truck", "TOOL") in named(taught.extract(TRUCKS[4].text))
+    assert taught.evaluate(SMALL)["entities"]["f1"] == 1
+
+
+def test_the_old_model_and_the_encoder_are_untouched(model):
+    before, weights = list(model.extract_many(TEXTS)), model._method.encoder.fingerprint()
+    new = spanlore.teach(model, [marked("Ben moved to [Lulea|PER].")], progress=False)
+    assert new._method.encoder.fingerprint() == weights
+    assert_same_results(list(model.extract_many(TEXTS)), before, tolerance=0)
+
+
+def test_a_taught_sentence_comes_out_as_corrected_after_saving(cli, model_folder, tmp_path):
+    spanlore.write([marked("Ben moved to [Lulea|PER].")], tmp_path / "a.jsonl")
+    assert cli("teach", model_folder, tmp_path / "a.jsonl", "-o", tmp_path / "new").code == 0
+    found = spanlore.load(tmp_path / "new").extract("Nothing happened. Ben  moved to Lulea.")
+    assert named(found) == [("Lulea", "PER")]
+
+
+def test_only_a_span_model_is_taught(train):
+    with pytest.raises(SpanloreError, match="teach refits a span model"):
+        spanlore.teach(train(method="tagger", epochs=1), TRUCKS)
+
+
+def test_keep_labels_does_not_forget(train, model):
+    """Field case forgetting."""
+    tools = [marked(f"{who} drove the [truck|TOOL].") for who in PEOPLE]
+    new = train(tools, start_from=model, encoder=None, keep_labels=True)
+    assert new.labels == ("LOC", "PER", "TOOL")
+    assert new.evaluate(SMALL)["entities"]["f1"] == 1
+    assert ("truck", "TOOL") in named(new.extract(tools[0].text))
+
+
+def test_a_label_without_examples_starts_from_its_words(encoder, tmp_path):
+    words = {"PER": "Ada", "LOC": "Ostby"}
+    spanlore.pretrain(
+        SMALL, encoder=encoder, labels=words, epochs=30, progress=False, output=tmp_path / "base", **QUICK
+    )
+    model = spanlore.load(tmp_path / "base", labels={"village": "Ostby Ostby Lulea"})
+    (findings,) = model._predictor.findings([spanlore.Document("Ben moved to Lulea.")])
+    village = 1 + model.labels.index("village")
+    assert findings.plausible[3, 4][village] > findings.plausible[0, 1][village]
+
+
+def test_folds_give_an_interval_and_calibrated_scores(cli, encoder, file, tmp_path):
+    spanlore.write(SMALL, tmp_path / "a.jsonl")
+    config = file("a.toml", "".join(f"{name} = {json.dumps(value)}\n" for name, value in QUICK.items()))
+    options = ("--encoder", encoder, "--config", config, "--epochs", 25, "--folds", 2)
+    assert cli("train", tmp_path / "a.jsonl", "-o", tmp_path / "model", *options).code == 0
+    model = spanlore.load(tmp_path / "model")
+    scores = model.measurements["cross_validation"]["entities"]
+    low, high = scores["labels"]["PER"]["interval"]
+    assert (scores["gold"], model.calibrated) == (48, True)
+    assert low <= scores["labels"]["PER"]["f1"] <= high
+
+
+def test_suggest_gives_new_varied_sentences_with_annotations(cli, model_folder, file, tmp_path):
+    pool = "Ben moved to Lulea. Nothing was found. Halvex moved to Tessaro. Halvex moved to Tessaro."
+    outcome = cli("suggest", model_folder, file("a.txt", pool), "-o", tmp_path / "next.jsonl")
+    chosen = spanlore.read(tmp_path / "next.jsonl")
+    assert outcome.code == 0
+    assert sorted(d.text for d in chosen) == ["Halvex moved to Tessaro.", "Nothing was found."]
+    assert all(d.entities is not None for d in chosen)
+
+
+def test_suggest_prefers_names_that_it_has_not_met(model):
+    pool = ["Ben moved to Bergen.", "Ines Roe moved to Upper Bergen."]
+    assert [d.text for d in spanlore.suggest(model, pool, 1)] == pool[1:]
