@@ -97,7 +97,7 @@ def test_a_name_broken_across_lines_is_found_with_its_page(model, tmp_path):
 def test_evidence_has_its_page(tmp_path):
     kb = spanlore.KnowledgeBase(tmp_path / "a.kb")
     kb.add(pdf(tmp_path / "a.pdf", "Nothing happened.", "Orvo makes pumps."))
-    assert [passage.page for passage in kb.search("Orvo")] == [2]
+    assert [spanlore.Evidence(found.source, found.text).page for found in kb.search("Orvo")] == [2]
 
 
 def test_a_scan_is_named_as_such(tmp_path):

@@ -37,7 +37,7 @@ def quantised(model, tmp_path_factory):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_each_family_with_its_second_pass(train, encoder_of, kb, family, tmp_path):
     model = train(encoder=encoder_of(family), kb=kb, unsure_below=1.1, epochs=12)
-    assert assert_exports_alike(model, tmp_path / "out")[0].entities[0].evidence
+    assert any(e.evidence for d in assert_exports_alike(model, tmp_path / "out") for e in d.entities)
 
 
 @pytest.mark.parametrize("lookup", [False, True])

@@ -53,10 +53,11 @@ def test_a_label_without_examples_starts_from_its_words(encoder, tmp_path):
     spanlore.pretrain(
         SMALL, encoder=encoder, labels=words, epochs=30, progress=False, output=tmp_path / "base", **QUICK
     )
-    model = spanlore.load(tmp_path / "base", labels={"village": "Ostby Ostby Lulea"})
+    model = spanlore.load(tmp_path / "base", labels={"name": "Ada Ada", "village": "Ostby Ostby"})
     (findings,) = model._predictor.findings([spanlore.Document("Ben moved to Lulea.")])
-    village = 1 + model.labels.index("village")
-    assert findings.plausible[3, 4][village] > findings.plausible[0, 1][village]
+    name, village = (1 + model.labels.index(label) for label in ("name", "village"))
+    assert findings.plausible[0, 1][name] > findings.plausible[0, 1][village]
+    assert findings.plausible[3, 4][name] < findings.plausible[3, 4][village]
 
 
 def test_folds_give_an_interval_and_calibrated_scores(cli, encoder, file, tmp_path):

@@ -53,12 +53,19 @@ def best_countings(text: str, claims: Sequence[Claim]) -> list[str]:
     words = split_words(text)
     starts, ends = {word.start for word in words}, {word.end for word in words}
 
-    def fit(counting: str) -> tuple[bool, int]:
-        spans = spans_under(text, claims, counting)
-        return all(span.end <= len(text) for span in spans), sum(
-            (span.start in starts) + (span.end in ends) if hint is None else 2 * holds(text, span, hint)
-            for span, (_, _, hint) in zip(spans, claims, strict=True)
-        ) + sum(text[slice(*span)] == claim.hint for span, claim in zip(spans, claims, strict=True))
+    def fit(counting: str) -> tuple[bool, int, int]:
+        pairs = list(zip(spans_under(text, claims, counting), claims, strict=True))
+        return (
+            all(span.end <= len(text) for span, _ in pairs),
+            sum(
+                (span.start in starts) + (span.end in ends) if hint is None else 2 * holds(text, span, hint)
+                for span, (_, _, hint) in pairs
+            ),
+            sum(
+                hint is not None and _spaced(text[slice(*span)]) == _spaced(hint)
+                for span, (_, _, hint) in pairs
+            ),
+        )
 
     fits = {counting: fit(counting) for counting in COUNTINGS}
     return [counting for counting in COUNTINGS if fits[counting] == max(fits.values())]
@@ -79,6 +86,10 @@ def settle(
         f"Pass --offsets {' or '.join(sorted(rivals.values()))}. doccano's editor counts utf-16.",
         where,
     )
+
+
+def _spaced(text: str) -> str:
+    return re.sub(r"\s+", " ", text)
 
 
 def holds(text: str, span: Span, hint: str) -> bool:

@@ -29,7 +29,7 @@ class SpanMethod(nn.Module):
     def __init__(self, encoder: Encoder, settings: SpanSettings, inventory: SpanInventory) -> None:
         super().__init__()
         self.encoder, self.settings, self.inventory = encoder, settings, inventory
-        self.effort = 2 if inventory.has_pairs else 1  # pairs start to learn once spans are found
+        self.effort = 3 if inventory.has_pairs else 1  # pairs start to learn once spans are found
         self.heads = SpanHeads(encoder, settings, inventory)
         self.network = TorchNetwork(encoder, self.heads, self.heads.reader)
         self.predictor = SpanPredictor(self.network, settings, inventory)

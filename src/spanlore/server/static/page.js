@@ -97,7 +97,11 @@ function step(by) {
   [chosen, picked] = [all.at(at < 0 ? Math.min(by, 0) : (at + by) % all.length) ?? null, null];
 }
 
-const labelsOnOffer = () => (chosen?.head ? overview.relation_labels : overview.labels);
+// A queue may bring labels that neither the model nor any review has.
+function labelsOnOffer() {
+  const [known, own] = chosen?.head ? [overview.relation_labels, item.document.relations] : [overview.labels, item.document.entities];
+  return [...new Set([...known, ...(own ?? []).map((annotation) => annotation.label)])];
+}
 
 async function label(name) {
   if (!name) return;
