@@ -1,4 +1,4 @@
-"""The training-speed peer: a plain float32 transformers token-classification loop."""
+"""A peer: a plain transformers token-classification loop, in float32 unless told otherwise."""
 
 import random
 import sys
@@ -13,8 +13,9 @@ from spanlore.text.tags import tags_from_ranges
 BATCH = 8
 
 
-def main(path, encoder, epochs):
+def main(path, encoder, epochs, output=None, precision="float32"):
     tokenizer = AutoTokenizer.from_pretrained(encoder, add_prefix_space=True)
+    torch.manual_seed(0)
     classes, rows = {}, []
     for document in spanlore.read(path):
         ranges = [(covering(document.words, entity.span), entity.label) for entity in document.entities]
@@ -25,17 +26,22 @@ def main(path, encoder, epochs):
         rows.append({**row, "labels": [-100 if word is None else tags[word] for word in row.word_ids()]})
 
     model = AutoModelForTokenClassification.from_pretrained(
-        encoder, num_labels=len(classes), dtype=torch.float32
+        encoder, id2label=dict(enumerate(classes)), dtype=torch.float32
     )
     optimizer = torch.optim.AdamW(model.train().parameters(), lr=5e-5)
     collate, rng = DataCollatorForTokenClassification(tokenizer), random.Random(0)
     for _ in range(int(epochs)):
         rng.shuffle(rows)
         for start in range(0, len(rows), BATCH):
-            model(**collate(rows[start : start + BATCH])).loss.backward()
+            with torch.autocast("cpu", enabled=precision == "bfloat16"):
+                loss = model(**collate(rows[start : start + BATCH])).loss
+            loss.backward()
             torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimizer.step()
             optimizer.zero_grad()
+    if output:
+        model.save_pretrained(output)
+        tokenizer.save_pretrained(output)
 
 
 if __name__ == "__main__":

@@ -60,7 +60,8 @@ class Run:
         """Train a model and return its folder. Jobs that name the same `shared` model train it once."""
         folder = self.work_root / "models" / shared / f"seed-{self.seed}" if shared else self.work
         with _lock(folder / "model.lock", wait=True):
-            arguments = (verb, data, "-o", folder / "model", "--seed", self.seed, "--overwrite", *options)
+            seed = () if verb == "export" else ("--seed", self.seed)
+            arguments = (verb, data, "-o", folder / "model", *seed, "--overwrite", *options)
             self.spanlore(*arguments, memo=folder)
         return folder / "model"
 
@@ -104,7 +105,7 @@ class Run:
             sys.exit(f"{self.name} failed: {shlex.join(command)}")
         return {
             "stdout": stdout,
-            "seconds": round(time.monotonic() - began, 1),
+            "seconds": round(time.monotonic() - began, 2),
             "peak_megabytes": usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10),
             "hardware": f"{_hardware()}; {self.threads} of {os.cpu_count()} cores",
         }

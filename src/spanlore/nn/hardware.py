@@ -1,6 +1,13 @@
 """What this machine can do."""
 
+import os
+
 import torch
+
+# oneDNN keeps compiled code for each matrix shape, and packed batches seldom repeat one. At the default of
+# 1,024, these caches grow by hundreds of megabytes. They read the variables on first use.
+for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_cache, "64")
 
 
 def best_device() -> torch.device:

@@ -1,0 +1,113 @@
+"""Exported and distilled models beside their peers, on CrossNER's music domain as raw sentences."""
+
+import json
+from itertools import cycle, islice
+
+import spanlore
+from benchmarks.inputs import as_typed, headline, saved
+from benchmarks.runner import cost
+from benchmarks.suites.entities import crossner_model
+from benchmarks.suites.lookup import corpus_of, knowledge_base
+from spanlore import Document
+
+DOMAIN = "music"
+PEER_EPOCHS = 15  # as many as the default takes
+
+
+def split(run, name):
+    return run.data / "crossner" / DOMAIN / f"{name}.conll"
+
+
+def raw(run, name):
+    return saved(map(as_typed, spanlore.read(split(run, name))), run.work_root / f"{DOMAIN}-{name}.jsonl")
+
+
+def kb(run):
+    return knowledge_base(run, corpus_of(run, DOMAIN))
+
+
+def int8(run, model, name):
+    return run.train(model, "--int8", verb="export", shared=f"{DOMAIN}-{name}-int8")
+
+
+def teacher(run):
+    return crossner_model(run, DOMAIN)
+
+
+def student(run):
+    return run.train(teacher(run), "--kb", kb(run), verb="distill", shared=f"{DOMAIN}-student")
+
+
+def reader(run):
+    return run.train(split(run, "train"), "--kb", kb(run), shared=f"{DOMAIN}-lookup")
+
+
+def peers(run):
+    folder = run.work_root / "models" / f"{DOMAIN}-peers"
+    tagging = (split(run, "train"), "roberta-base", PEER_EPOCHS, folder / "tagger", "bfloat16")
+    run.python("benchmarks.plain_loop", *tagging, memo=folder)
+    run.python("benchmarks.spacy_peer", raw(run, "train"), folder / "spacy", memo=folder)
+    return [
+        f"pipeline=pipeline:{folder / 'tagger'}",
+        f"pipeline at its best=best-pipeline:{folder / 'tagger'}",
+        f"spaCy=spacy:{folder / 'spacy'}",
+    ]
+
+
+def compared(run, *contenders):
+    return json.loads(run.python("benchmarks.throughput", raw(run, "test"), *contenders)["stdout"])
+
+
+def against_peers(run):
+    models = {
+        "unexported": teacher(run),
+        "int8": int8(run, teacher(run), "teacher"),
+        "distilled int8": int8(run, student(run), "student"),
+    }
+    return compared(run, *peers(run), *(f"{name}=spanlore:{model}" for name, model in models.items()))
+
+
+def budgets(run):
+    model = int8(run, reader(run), "lookup")
+    return compared(run, *(f"{kind}={kind}:{model}" for kind in ("no-lookup", "budget-1", "budget-2", "budget-4")))
+
+
+def on_dev(run, model):
+    return headline(run.scores("evaluate", model, raw(run, "dev")))
+
+
+def start_up(run, repeats=5):
+    """The quickest of several starts, each with a command of its own so that none is skipped as done."""
+    model = int8(run, teacher(run), "teacher")
+    ours, bare = [], []
+    for turn in range(repeats):
+        ours.append(run.spanlore("extract", model, "--text", f"Queen played {turn} songs.")["seconds"])
+        bare.append(run.python("benchmarks.bare_start", next(model.rglob("encoder.onnx")), turn)["seconds"])
+    return {"extract": min(ours), "bare": min(bare), "ratio": round(min(ours) / min(bare), 2)}
+
+
+def large_job(run):
+    model, texts = int8(run, student(run), "student"), [d.text for d in spanlore.read(raw(run, "test"))]
+    result = {}
+    for size in (10_000, 100_000):
+        documents = (Document(f"{text} ({n})") for n, text in enumerate(islice(cycle(texts), size)))
+        source, out = saved(documents, run.work / f"{size}.jsonl"), run.work / "out.jsonl"
+        result[f"{size} documents"] = cost(run.spanlore("extract", model, source, "-o", out, "--overwrite"))
+    return result
+
+
+def service(run, model, requests):
+    return json.loads(run.python("benchmarks.service_load", model, raw(run, "test"), requests)["stdout"])
+
+
+JOBS = {
+    "dev/teacher": lambda run: on_dev(run, teacher(run)),
+    "dev/lookup": lambda run: on_dev(run, reader(run)),
+    "dev/student": lambda run: on_dev(run, student(run)),
+    "speed/peers": against_peers,
+    "speed/budgets": budgets,
+    "speed/start-up": start_up,
+    "speed/large-job": large_job,
+    "speed/service/unexported": lambda run: service(run, teacher(run), 1000),
+    "speed/service/distilled": lambda run: service(run, int8(run, student(run), "student"), 20_000),
+}

@@ -1,0 +1,84 @@
+"""Speed and F1 of several extractors in one process: `python -m benchmarks.throughput GOLD NAME=KIND:PATH...`"""
+
+import json
+import sys
+from functools import partial
+
+import spacy
+import torch
+import transformers
+
+import spanlore
+from benchmarks.knowledge_cost import seconds
+from spanlore import Document, Entity
+
+WARM_UP = 8
+
+
+def pipeline(path, best=False):
+    options = {"dtype": torch.bfloat16, "batch_size": 16} if best else {}
+    run = transformers.pipeline("token-classification", path, aggregation_strategy="first", **options)
+
+    def entities(text, found):
+        # A byte-level tokenizer's offsets may include the space before a word.
+        starts = (own["end"] - len(text[own["start"] : own["end"]].lstrip()) for own in found)
+        return [Entity(at, own["end"], own["entity_group"]) for at, own in zip(starts, found, strict=True)]
+
+    def extract(texts):
+        order = sorted(texts, key=len) if best else texts
+        found = dict(zip(order, run(order), strict=True))
+        return [Document(text, entities=entities(text, found[text])) for text in texts]
+
+    return extract
+
+
+def spacy_ner(path):
+    nlp = spacy.load(path)
+    return lambda texts: [
+        Document(own.text, entities=[Entity(e.start_char, e.end_char, e.label_) for e in own.ents])
+        for own in nlp.pipe(texts)
+    ]
+
+
+def ours(path, **options):
+    model = spanlore.load(path, **options)
+    return lambda texts: list(model.extract_many(texts))
+
+
+KINDS = {
+    "pipeline": pipeline,
+    "best-pipeline": partial(pipeline, best=True),
+    "spacy": spacy_ner,
+    "spanlore": ours,
+    "no-lookup": partial(ours, kb=False),
+    **{f"budget-{budget}": partial(ours, lookup_budget=budget) for budget in (1, 2, 4)},
+}
+
+
+def int8_rate(size=2048, repeats=20):
+    """Billions of operations a second in a large square product."""
+    left, right = torch.randint(-64, 64, (2, size, size), dtype=torch.int8)
+    return round(2 * size**3 / min(seconds(lambda: torch._int_mm(left, right)) for _ in range(repeats)) / 1e9)
+
+
+def measured(extract, gold):
+    texts, found = [document.text for document in gold], []
+    extract(texts[:WARM_UP])
+    taken = seconds(lambda: found.extend(extract(texts)))
+    return {
+        "words a second": round(sum(len(text.split()) for text in texts) / taken),
+        "entities": {"f1": spanlore.score(gold, found)["entities"]["f1"]},
+    }
+
+
+def main(path, *contenders):
+    gold, result = spanlore.read(path), {}
+    for contender in contenders:
+        name, _, where = contender.partition("=")
+        kind, _, folder = where.partition(":")
+        result[name] = measured(KINDS[kind](folder), gold)
+    print(json.dumps(result | {"int8 rate": int8_rate()}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
