@@ -69,7 +69,9 @@ def against_peers(run):
 
 def budgets(run):
     model = int8(run, reader(run), "lookup")
-    return compared(run, *(f"{kind}={kind}:{model}" for kind in ("no-lookup", "budget-1", "budget-2", "budget-4")))
+    return compared(
+        run, *(f"{kind}={kind}:{model}" for kind in ("no-lookup", "budget-1", "budget-2", "budget-4"))
+    )
 
 
 def on_dev(run, model):

@@ -36,7 +36,8 @@ def test_the_main_job(cli, file):
 
 def test_looking_up_from_the_command_line(cli, file, monkeypatch):
     file("notes/a.md", "Ostby is a <b>village</b>.")
-    file("unsure.toml", "unsure_below = 2\nlearning_rate = 3e-3\nlabelled_knowledge = false\nepochs = 12")
+    settings = QUICK | {"unsure_below": 2, "labelled_knowledge": False, "epochs": 12}
+    file("unsure.toml", "".join(f"{name} = {json.dumps(value)}\n" for name, value in settings.items()))
     assert "1 added" in cli("kb", "add", "a.kb", "notes").err
     assert "1 files, 1 passages" in cli("kb", "info", "a.kb").out
     assert "indexed: 1" in cli("kb", "index", "a.kb", "--encoder", "encoder").err
@@ -44,27 +45,11 @@ def test_looking_up_from_the_command_line(cli, file, monkeypatch):
         assert (
             json.loads(cli("kb", "search", "a.kb", "ostby", "--json", *options).out)["source"] == "notes/a.md"
         )
-    assert (
-        cli(
-            "pretrain",
-            "gold.conll",
-            "-o",
-            "base",
-            "--method",
-            "tagger",
-            "--encoder",
-            "encoder",
-            "--epochs",
-            1,
-        ).code
-        == 0
-    )
-    assert (
-        cli(
-            "train", "gold.conll", "-o", "new", "--from", "base", "--kb", "a.kb", "--config", "unsure.toml"
-        ).code
-        == 0
-    )
+    for command in (
+        "pretrain gold.conll -o base --method tagger --encoder encoder --epochs 1",
+        "train gold.conll -o new --from base --kb a.kb --config unsure.toml",
+    ):
+        assert cli(*command.split()).code == 0
 
     extract = ("extract", "new", "--text", "Ben moved to Ostby.")
     evidence = [{"source": "notes/a.md", "text": "Ostby is a <b>village</b>."}]
@@ -124,7 +109,7 @@ def test_extract_highlights_on_a_terminal(cli, monkeypatch):
         ("extract model", "nothing to read"),
         ("extract absent --text a", "no such model folder"),
         ("extract model gold.conll absent.txt", "absent.txt: no such file"),
-        ("extract model bad.jsonl -o new.jsonl", "bad.jsonl, line 2"),
+        ("convert bad.jsonl -o new.jsonl", "bad.jsonl, line 2"),
         ("extract model gold.conll -o gold.conll", "already exists"),
         ("evaluate model empty.txt", "nothing to score"),
         ("evaluate model gold.conll -o new.json", ".html"),

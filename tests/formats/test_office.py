@@ -115,3 +115,8 @@ def test_entities_as_csv_hold_no_formula(tmp_path):
     spanlore.write([marked("[=SUM(A1)|@x] left.", id="-1+1")], tmp_path / "a.csv")
     (row,) = csv.DictReader((tmp_path / "a.csv").read_text(encoding="utf-8-sig").splitlines())
     assert (row["document"], row["text"], row["label"], row["start"]) == ("'-1+1", "'=SUM(A1)", "'@x", "0")
+
+
+def test_a_space_after_the_separator_is_text_unless_the_header_has_one(file):
+    typed, saved = file("a.csv", 'id, text\n1, "Ben, Ada"\n'), file("b.csv", "id,text\n1, Ben\n")
+    assert [spanlore.read(path)[0].text for path in (typed, saved)] == ["Ben, Ada", " Ben"]

@@ -168,11 +168,11 @@ def test_trains_in_bfloat16(train, options):
 
 def test_a_model_starts_from_another_with_new_labels(train, model, options):
     before = list(model.extract_many(TEXTS))
-    data = [marked("[Ben|who] moved to Lulea."), marked("In Bergen, they hired [Ines|who].")]
+    data = [marked("[Ben|who] moved to Lulea."), marked("In Bergen, they hired [Omar Selby|who].")]
     options = {name: value for name, value in options.items() if name not in ("method", "encoder")}
-    new = train(data, start_from=model, encoder=None, epochs=25, **options)
+    new = train(data, start_from=model, encoder=None, epochs=40, **{"learning_rate": 3e-4} | options)
     assert (new.labels, type(new._method)) == (("who",), type(model._method))
-    splits = new.evaluate([marked("[Ben|who] moved to Ostby."), marked("[Ada Roe|who] moved to Lulea.")])[
+    splits = new.evaluate([marked("[Ben|who] moved to Ostby."), marked("[Ines|who] moved to Lulea.")])[
         "entities"
     ]["splits"]
     assert {name: (row["gold"], row["correct"]) for name, row in splits.items()} == {

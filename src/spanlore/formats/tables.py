@@ -32,7 +32,14 @@ def read_csv(path: Path, request: Request) -> Iterator[Document]:
 
         separator = max(_SEPARATORS, key=fit)
         alone = fit(separator)[1] == 1
-        reader = csv.reader(chain(sample, text), delimiter="\0" if alone else separator, strict=not alone)
+        # Only a header typed as "id, text" shows that a cell's first spaces are not its own.
+        header = next((line for line in sample if _is_header(line.split(separator), request)), "")
+        reader = csv.reader(
+            chain(sample, text),
+            delimiter="\0" if alone else separator,
+            skipinitialspace=f"{separator} " in header,
+            strict=not alone,
+        )
         try:
             yield from _documents(((reader.line_num, row) for row in reader), f"{path}, line", request)
         except csv.Error as error:
