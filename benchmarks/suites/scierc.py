@@ -57,8 +57,8 @@ def layers_cost(run):
 
 JOBS = {
     "scierc/default": lambda run: scored(run, default_model(run), ("dev", "test")),
-    **{f"scierc/choice/{name}": partial(small, sampler=name) for name in SAMPLERS},
-    "scierc/choice/hard-no-easy": partial(small, sampler="hard", easy_negatives=0),
+    **{f"scierc/choice/{name}": partial(small, sampler=name, sample_feeds_pruner=True) for name in SAMPLERS},
+    "scierc/choice/hard-no-easy": partial(small, sampler="hard", easy_negatives=0, sample_feeds_pruner=True),
     "scierc/choice/hard-full-pruner": partial(small, sampler="hard", sample_feeds_pruner=False),
     "scierc/choice/no-pair-features": partial(small, pair_features=False),
     "scierc/choice/coreference-update": partial(small, coreference_update=True),

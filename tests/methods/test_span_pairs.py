@@ -47,9 +47,9 @@ def test_the_papers_model_learns(train):
 @pytest.mark.parametrize(
     "settings",
     [
-        {"sampler": "under"},
+        {"sampler": "under", "sample_feeds_pruner": True},
         {"sampler": "over"},
-        {"sampler": "hard+over", "sample_feeds_pruner": False, "precision": "bfloat16"},
+        {"sampler": "hard+over", "precision": "bfloat16"},
     ],
     ids=str,
 )

@@ -34,7 +34,7 @@ class SpanSettings(LookupSettings, TrainingSettings):
     sampler: Literal["none", "under", "over", "hard", "hard+over"] = "none"
     negatives: int = Field(50, ge=1)
     easy_negatives: int = Field(10, ge=0)
-    sample_feeds_pruner: bool = True
+    sample_feeds_pruner: bool = False
     smote_neighbours: int = Field(10, ge=1)
     smote_positives: int = Field(10, ge=1, le=1000)
 
@@ -68,6 +68,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "coreference_update": True,
         "relations_need_entities": False,
         "sampler": "hard",
+        "sample_feeds_pruner": True,
         "threshold": 0.5,
         "relation_threshold": 0.5,
         "train_word_embeddings": True,
