@@ -36,7 +36,7 @@ def knowledge_base(run, corpus):
     return kb
 
 
-def splits(run, name, epochs):
+def splits(run, name):
     """Training options and the test file. Finance has no dev file, and its test is three long documents."""
     if name == "finance":
         test = saved(as_sentences(spanlore.read(run.data / "finance/test.conll")), run.work / "test.jsonl")
@@ -45,7 +45,7 @@ def splits(run, name, epochs):
     dev = saved(
         random.Random(0).sample(spanlore.read(folder / "dev.conll"), DEV_SAMPLE), run.work / "dev.jsonl"
     )
-    return (folder / "train.conll", "--dev", dev, "--epochs", epochs), folder / "test.conll"
+    return (folder / "train.conll", "--dev", dev, "--epochs", EPOCHS), folder / "test.conll"
 
 
 def corpus_of(run, name):
@@ -56,9 +56,9 @@ def corpus_of(run, name):
     )
 
 
-def tagger(run, name, encoder, lookup=None, kb=None, epochs=EPOCHS):
+def tagger(run, name, encoder, lookup=None, kb=None):
     """`lookup` holds the settings of the second pass; without it the tagger is plain."""
-    options, test = splits(run, name, epochs)
+    options, test = splits(run, name)
     options += starting_point(run, encoder, 0 if lookup is None else 2)
     settings = {"batch_size": BATCHES[name], "dev_checks": 2}
     if lookup is not None:
@@ -100,9 +100,7 @@ for data_set in (*DOMAINS, "finance"):
 JOBS["lookup/gain/crossner"] = partial(gain, names=DOMAINS)
 JOBS["lookup/gain/finance"] = partial(gain, names=["finance"])
 VARIANTS = {"plain": None, "realm": REALM, **{f"m{count}": {"passages": count} for count in (1, 4, 10)}}
-VARIANTS |= {"first-pass-weight": {"first_pass_weight": 1.0}, "raw-only": {"labelled_knowledge": False}}
+VARIANTS |= {"first-pass-weight": {"first_pass_weight": 1.0}, "names-only": {"sentence_query": False}}
 for variant, settings in VARIANTS.items():
     JOBS[f"lookup/ai-distilbert/{variant}"] = partial(tagger, name="ai", encoder=DISTILBERT, lookup=settings)
-for variant in ("plain", "m4"):
-    JOBS[f"lookup/ai-distilbert/{variant}-long"] = partial(JOBS[f"lookup/ai-distilbert/{variant}"], epochs=18)
 JOBS |= {f"lookup/ai-slice/{search}": partial(on_a_slice, search=search) for search in ("staged", "dense")}

@@ -18,9 +18,14 @@ def training(run, epochs=4):
     return {"plain": plain, "default": ours, "ratio": round(plain["seconds"] / ours["seconds"], 2)}
 
 
-def extraction(run):
+def small_model(run):
     """A small encoder leaves the most room for anything else to show its growth."""
-    model = run.train(run.data / "crossner/ai/train.conll", "--encoder", SMALL_ENCODER, "--epochs", 8)
+    options = ("--encoder", SMALL_ENCODER, *run.config(learning_rate=2e-4))
+    return run.train(run.data / "crossner/ai/train.conll", *options, shared="small")
+
+
+def extraction(run):
+    model = small_model(run)
     texts = [document.text for document in spanlore.read(run.data / "crossner/ai/dev.conll")]
 
     def extract(name, documents):

@@ -8,6 +8,7 @@ from benchmarks.inputs import as_typed, headline, saved
 from benchmarks.runner import cost
 from benchmarks.suites.entities import crossner_model
 from benchmarks.suites.lookup import corpus_of, knowledge_base
+from benchmarks.suites.speed import small_model
 from spanlore import Document
 
 DOMAIN = "music"
@@ -111,5 +112,5 @@ JOBS = {
     "speed/start-up": start_up,
     "speed/large-job": large_job,
     "speed/service/unexported": lambda run: service(run, teacher(run), 1000),
-    "speed/service/distilled": lambda run: service(run, int8(run, student(run), "student"), 20_000),
+    "speed/service/small": lambda run: service(run, small_model(run), 20_000),
 }
