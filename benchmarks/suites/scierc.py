@@ -40,13 +40,15 @@ def paper(run, **settings):
 
 
 def layers_cost(run):
-    """Against a model of entities alone. Its accuracy is beside the point, so it trains on little."""
-    entities = [
-        replace(d, relations=None, clusters=None) for d in spanlore.read(run.data / "scierc/train.jsonl")
-    ]
+    """Against a model of entities alone. Pruning keeps a fixed share of spans, so both may train on little."""
+    documents = spanlore.read(run.data / "scierc/train.jsonl")[:40]
+    layers = {
+        "entities": [replace(d, relations=None, clusters=None) for d in documents],
+        "all layers": documents,
+    }
     models = {
-        "entities": run.train(saved(entities[:40], run.work / "entities.jsonl"), "--epochs", 1),
-        "all layers": default_model(run),
+        name: run.train(saved(own, run.work / f"{name}.jsonl"), "--epochs", 2, shared=f"scierc-{name}")
+        for name, own in layers.items()
     }
     test, out = run.data / "scierc/test.jsonl", ("-o", run.work / "out.jsonl", "--overwrite")
     result = {name: cost(run.spanlore("extract", model, test, *out)) for name, model in models.items()}
