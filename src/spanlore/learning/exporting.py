@@ -18,6 +18,7 @@ from spanlore.scoring import score_pairs
 from spanlore.storage import Parts, exported_parts
 
 _CHECKED = 300
+_TYPICAL = 16
 _MOST_BYTES = 2 << 30  # of one ONNX file
 _PROBE = "Ada Roe and Ben moved from Ostby to Upper Tarn, where she runs the yard and he drives a truck."
 
@@ -59,12 +60,12 @@ def export(
 
     probe = copy(method.predictor)
     probe.network, probe.retriever = Recorder(method.network), None
-    probe.predict([Document(_PROBE)])
+    probe.predict([Document(_PROBE), *gold[:_TYPICAL]])
     with tempfile.TemporaryDirectory(prefix="spanlore-") as scratch:
         graphs, looks_up = Path(scratch), provenance.knowledge_base is not None
-        write_graphs(method.network, probe.network.calls, graphs / folder.GRAPHS, looks_up, int8)
+        write_graphs(probe.network, graphs / folder.GRAPHS, looks_up, int8)
         if provenance.keys and isinstance(provenance.keys.network, TorchKeys):
-            write_graphs(provenance.keys.network, {}, graphs / folder.KEY_GRAPHS, False, False)
+            write_graphs(provenance.keys.network, graphs / folder.KEY_GRAPHS)
         parts, keys = exported_parts(graphs, method.predictor.name, method.settings, method.inventory)
         provenance = replace(provenance, keys=keys)
         if not examples:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from usearch.index import Index
 
 from spanlore.errors import SpanloreError
 from spanlore.knowledge.passages import Passage
@@ -29,6 +28,8 @@ class DenseIndex:
     def __init__(self, store: Store, keys: KeyEncoder) -> None:
         self._store, self._keys = store, keys
         self._folder = store.path and Path(f"{store.path}.index", keys.fingerprint)
+        from usearch.index import Index  # slow to import, and most runs never need it
+
         self._indexes = {kind: Index(ndim=keys.width, metric="l2sq", dtype="f16") for kind in _KINDS}
         self.last_passage = 0
 

@@ -3,7 +3,7 @@
 import json
 import logging
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,20 +14,26 @@ from torch import Tensor, nn
 
 from spanlore.nn.packing import Visibility
 from spanlore.nn.runner import TorchKeys, TorchNetwork
+from spanlore.nn.smoothing import smooth
 from spanlore.runtime.network import Vectors
 from spanlore.runtime.onnx import ENCODER, FACTS, TOKENIZER, encoder_inputs
 from spanlore.text.windows import Block
 
-Calls = Mapping[str, Sequence[NDArray[Any]]]
+_SMOOTHING_EXAMPLES = 32
 _OPSET = 20  # the first with GELU as one operator
 
 
 class Recorder(TorchNetwork):
-    """Notes which layers a method runs, with inputs on which to trace them."""
+    """Notes what a method reads and which layers it runs, with inputs on which to trace them."""
 
     def __init__(self, network: TorchNetwork) -> None:
         super().__init__(network.encoder, network.heads, network.reader)
         self.calls: dict[str, Sequence[NDArray[Any]]] = {}
+        self.examples: list[Sequence[Block]] = []
+
+    def read(self, examples: Sequence[Sequence[Block]]) -> list[Vectors]:
+        self.examples += examples
+        return super().read(examples)
 
     def run(self, layer: str, *arrays: NDArray[Any]) -> Vectors:
         self.calls.setdefault(layer, arrays)
@@ -67,12 +73,19 @@ class _OneExample(nn.Module):
         return torch.cat([words, vectors], dim=1) if self._with_input else vectors
 
 
-def write_graphs(network: TorchNetwork, calls: Calls, path: Path, passages: bool, int8: bool) -> None:
+def write_graphs(network: TorchNetwork, path: Path, passages: bool = False, int8: bool = False) -> None:
     """Only the encoder is quantised: the heads are a few hundredths of the work."""
     path.mkdir()
     encoder, file = network.encoder, path / f"{ENCODER}.onnx"
     block = Block([*network.tokenizer.opening, *range(5, 11)], [0] * (6 + len(network.tokenizer.opening)))
-    _trace(_OneExample(network, passages), encoder_inputs([block] * (1 + passages)), file)
+    calls, examples = (network.calls, network.examples) if isinstance(network, Recorder) else ({}, [])
+    module = _OneExample(network, passages).eval()
+    if int8:
+        inputs = [
+            map(torch.from_numpy, encoder_inputs(example)) for example in examples[:_SMOOTHING_EXAMPLES]
+        ]
+        smooth(module, lambda: [module(*own) for own in inputs])
+    _trace(module, encoder_inputs([block] * (1 + passages)), file)
     if int8:
         _quantise(file)
     device = encoder.device

@@ -28,6 +28,7 @@ with needs("onnx"):
 ENCODER = "encoder"
 FACTS = "network.json"
 TOKENIZER = "tokenizer.json"
+_SLOW_FUSIONS = ["SkipLayerNormFusion"]  # on a CPU, several times slower than its two parts
 
 
 class OnnxNetwork:
@@ -60,7 +61,9 @@ class _Graph:
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # it would keep a plan for every length of input
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            file, options, providers=["CPUExecutionProvider"], disabled_optimizers=_SLOW_FUSIONS
+        )
         self._places = {
             given.name: int(given.name.removeprefix("input")) for given in self._session.get_inputs()
         }
