@@ -54,6 +54,12 @@ def load(server, port, model, texts):
         "compared with serial replies": len(pairs),
         "with other entities": sum(spans(one) != spans(other) for one, other in pairs),
         "with any difference": sum(one != other for one, other in pairs),
+        "largest score difference": max(
+            abs(a["score"] - b["score"])
+            for one, other in pairs
+            if spans(one) == spans(other)
+            for a, b in zip(one["entities"], other["entities"], strict=True)
+        ),
         "megabytes after each tenth": megabytes,
     }
 

@@ -94,6 +94,16 @@ def tell_if_uncalibrated(model: "spanlore.Extractor") -> None:
         )
 
 
+def tell_saved(model: "spanlore.Extractor", output: Path) -> None:
+    inventory = model._predictor.inventory
+    learnt = [f"Entity labels: {', '.join(model.labels) or 'none'}."]
+    if relations := getattr(inventory, "relation_labels", ()):
+        learnt.append(f"Relation labels: {', '.join(relations)}.")
+    if getattr(inventory, "coreference", False):
+        learnt.append("It also resolves coreference.")
+    tell(f"Saved {output}. {' '.join(learnt)}")
+
+
 def tell_f1s(title: str, before: Mapping[str, float], after: Mapping[str, float]) -> None:
     for layer, f1 in after.items():
         tell(f"{title}, {layer}: F1 {100 * before.get(layer, 0):.1f} -> {100 * f1:.1f}")

@@ -12,10 +12,10 @@ from spanlore.cli.shared import (
     Offsets,
     Overwrite,
     load_model,
-    tell,
     tell_f1s,
     tell_if_uncalibrated,
     tell_notices,
+    tell_saved,
 )
 from spanlore.runtime.folder import check_target
 
@@ -42,4 +42,4 @@ def teach(
     for name, f1s in new.measurements["teaching"].items():
         tell_f1s(f"On the {name}", f1s["before"], f1s["after"])
     tell_if_uncalibrated(new)
-    tell(f"Saved {output}. Entity labels: {', '.join(new.labels) or 'none'}.")
+    tell_saved(new, output)

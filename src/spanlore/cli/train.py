@@ -14,6 +14,7 @@ from spanlore.cli.shared import (
     print_tables,
     tell,
     tell_if_uncalibrated,
+    tell_saved,
 )
 
 
@@ -75,4 +76,4 @@ def train(
         print_tables(model.measurements["cross_validation"])
     if context.info_name == "train":
         tell_if_uncalibrated(model)
-    tell(f"Saved {output}. Entity labels: {', '.join(model.labels) or 'none'}.")
+    tell_saved(model, output)
