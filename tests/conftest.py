@@ -96,3 +96,8 @@ def file(tmp_path):
         return path
 
     return write
+
+
+def pytest_make_parametrize_id(val, argname):
+    # Archives hold the time they were made, and parallel workers must agree on every test's name.
+    return argname if isinstance(val, bytes) else None
