@@ -6,7 +6,7 @@ DEMO := demo-output
 .PHONY: demo test lint
 
 demo: $(VENV)/installed
-	$(BIN)/spanlore train examples/workshop/train.jsonl -o $(DEMO)/model --overwrite --encoder distilbert-base-cased --epochs 12
+	$(BIN)/spanlore train examples/workshop/train.jsonl -o $(DEMO)/model --overwrite --encoder distilbert-base-cased --epochs 18
 	$(BIN)/spanlore evaluate $(DEMO)/model examples/workshop/test.jsonl
 	$(BIN)/spanlore kb add $(DEMO)/notes.kb examples/workshop/notes
 	$(BIN)/spanlore train examples/workshop/train.jsonl examples/workshop/unclear.jsonl -o $(DEMO)/lookup --overwrite --method tagger --kb $(DEMO)/notes.kb --config examples/workshop/lookup.toml

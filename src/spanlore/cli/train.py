@@ -4,7 +4,6 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 import spanlore
-from spanlore import SpanloreError
 from spanlore.cli.shared import (
     Format,
     Labels,
@@ -47,8 +46,8 @@ def train(
 ) -> None:
     """Serves `train` and `pretrain`, which have the same options."""
     corpora = [spanlore.read(path, format, offsets=offsets) for path in data]
-    if context.info_name == "train" and len(corpora) > 1:
-        raise SpanloreError("train takes one file or folder. Put the files in a folder, or use pretrain.")
+    if context.info_name == "train":  # one label set, where `pretrain` gives each corpus its own
+        corpora = [[document for corpus in corpora for document in corpus]]
     learn = spanlore.train if context.info_name == "train" else spanlore.pretrain
     try:
         model = learn(
