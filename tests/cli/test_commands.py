@@ -34,6 +34,15 @@ def test_the_main_job(cli, file):
     assert "0 missed" in cli("score", "gold.conll", "out.jsonl").out
 
 
+def test_training_on_several_files_equals_training_on_one(cli):
+    spanlore.write(SMALL[:1], "first.conll")
+    spanlore.write(SMALL[1:], "rest.conll")
+    options = ["--encoder", "encoder", "--epochs", 1]
+    assert cli("train", "gold.conll", "-o", "one", *options).code == 0
+    assert cli("train", "first.conll", "rest.conll", "-o", "two", *options).code == 0
+    assert Path("two/heads.safetensors").read_bytes() == Path("one/heads.safetensors").read_bytes()
+
+
 def test_looking_up_from_the_command_line(cli, file, monkeypatch):
     file("notes/a.md", "Ostby is a <b>village</b>.")
     settings = QUICK | {"unsure_below": 2, "labelled_knowledge": False, "epochs": 12}
