@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 import spanlore
+from spanlore import Document
 from spanlore.cli.shared import (
     Format,
     Labels,
@@ -45,7 +46,7 @@ def train(
     overwrite: Overwrite = False,
 ) -> None:
     """Serves `train` and `pretrain`, which have the same options."""
-    corpora = [spanlore.read(path, format, offsets=offsets) for path in data]
+    corpora: list[list[Document]] = [spanlore.read(path, format, offsets=offsets) for path in data]
     if context.info_name == "train":  # one label set, where `pretrain` gives each corpus its own
         corpora = [[document for corpus in corpora for document in corpus]]
     learn = spanlore.train if context.info_name == "train" else spanlore.pretrain
