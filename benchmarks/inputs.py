@@ -8,6 +8,7 @@ import spanlore
 from spanlore import Document
 
 DOMAINS = ("ai", "literature", "music", "politics", "science")
+CONLL_BERT = "dslim/bert-base-NER"  # bert-base-cased, fine-tuned on all of CoNLL-2003
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _NO_SPACE_BEFORE = re.compile(r"[,.;:!?)\]%]+|'s|n't")
 

@@ -16,6 +16,7 @@ SENTENCES = 50
 @torch.inference_mode()
 def main(model, test):
     method = spanlore.load(model)._method
+    method.encoder.set_precision("float32")  # bfloat16 alone would move scores by more than 1e-3
     default = method.settings
     windows = [
         window

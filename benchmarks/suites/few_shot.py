@@ -1,12 +1,15 @@
 """The template method, beside the tagger and the default, with few examples a type."""
 
 import json
+import os
 import random
+import shutil
 from collections import Counter
 from functools import partial
 
 import spanlore
-from benchmarks.inputs import headline, saved
+from benchmarks.inputs import CONLL_BERT, headline, saved
+from spanlore.runtime.folder import MANIFEST
 
 METHODS = {
     "template": ("--method", "template"),
@@ -18,15 +21,23 @@ SHOTS = {
     "mit-restaurant": (10, 20, 50, 100, 200, 500),
     "atis": (10, 20, 50),
 }
+DEV_SENTENCES = 150
 IN_DOMAIN = {"organisation": 3925, "misc": 1423, "location": 50, "person": 50}
 
 
 def conll_model(run, method):
-    return run.train(run.data / "conll2003/train.conll", *METHODS[method], shared=f"conll-{method}")
+    options = (*METHODS[method], "--epochs", 1)
+    return run.train(run.data / "conll2003/train.conll", *options, shared=f"conll-{method}")
+
+
+def from_conll(run, method):
+    if method == "tagger":
+        return "--method", "tagger", "--encoder", CONLL_BERT
+    return "--from", conll_model(run, method)
 
 
 def few_shot_model(run, name, shots, method, source):
-    options = ("--from", conll_model(run, method)) if source else METHODS[method]
+    options = from_conll(run, method) if source else METHODS[method]
     shared = f"{name}-{shots}-{method}{'-from-conll' if source else ''}"
     return run.train(run.data / f"few-shot/{name}/{shots}-shot.conll", *options, shared=shared)
 
@@ -37,11 +48,35 @@ def few_shot(run, name, **choices):
     )
 
 
-def negatives(run, sampler):
-    """The few-shot sets have no dev file, so the sampler is chosen on CrossNER's."""
-    folder = run.data / "crossner/music"
-    model = run.train(folder / "train.conll", *METHODS["template"], "--sampler", sampler)
-    return headline(run.scores("evaluate", model, folder / "dev.conll"))
+def with_settings(run, model, **settings):
+    """A copy that extracts under other settings, for those that play no part in training."""
+    copy = run.work / ",".join(f"{name}={value}" for name, value in settings.items())
+    shutil.rmtree(copy, ignore_errors=True)
+    shutil.copytree(model, copy, copy_function=os.link)
+    manifest = json.loads((copy / MANIFEST).read_text())
+    manifest["settings"] |= settings
+    (copy / MANIFEST).unlink()
+    (copy / MANIFEST).write_text(json.dumps(manifest))
+    return copy
+
+
+def dev_file(run, name):
+    """The few-shot sets have none, so sentences of the largest training file stand in."""
+    folder = run.data / "few-shot" / name
+    seen = {document.text for document in spanlore.read(folder / "10-shot.conll")}
+    others = [d for d in spanlore.read(folder / f"{SHOTS[name][-1]}-shot.conll") if d.text not in seen]
+    return saved(random.Random(0).sample(others, DEV_SENTENCES), run.work / "dev.jsonl")
+
+
+def decisions(run, name):
+    model, dev = few_shot_model(run, name, 10, "template", source=False), dev_file(run, name)
+    models = {"default": model, "paper": with_settings(run, model, margin=0, lead_weight=0)}
+    return {rule: headline(run.scores("evaluate", own, dev)) for rule, own in models.items()}
+
+
+def hard_negatives(run, name):
+    model = run.train(run.data / f"few-shot/{name}/10-shot.conll", *METHODS["template"], "--sampler", "hard")
+    return headline(run.scores("evaluate", model, dev_file(run, name)))
 
 
 def in_domain(run, method):
@@ -54,15 +89,14 @@ def in_domain(run, method):
         if document.entities and more <= Counter(IN_DOMAIN):
             taken.append(document)
             counts = more
-    model = run.train(saved(taken, run.work / "train.jsonl"), *METHODS[method])
+    model = run.train(saved(taken, run.work / "train.jsonl"), *METHODS[method], "--epochs", 1)
     return {"training entities": counts} | run.scores("evaluate", model, run.data / "conll2003/test.conll")
 
 
 def pruning(run):
-    """F1 without pruning, to set beside few-shot/mit-movie/10/template. Pruning plays no part in training."""
-    folder = run.data / "few-shot/mit-movie"
-    model = run.train(folder / "10-shot.conll", *METHODS["template"], *run.config(prune_below=0))
-    return headline(run.scores("evaluate", model, folder / "test.conll"))
+    """F1 without pruning, to set beside few-shot/mit-movie/10/template."""
+    model = with_settings(run, few_shot_model(run, "mit-movie", 10, "template", source=False), prune_below=0)
+    return headline(run.scores("evaluate", model, run.data / "few-shot/mit-movie/test.conll"))
 
 
 def scorer_speed(run):
@@ -81,9 +115,9 @@ JOBS = {
     for method in METHODS
     for source in (False, True)
 }
-JOBS |= {
-    f"template/negatives/{sampler}": partial(negatives, sampler=sampler) for sampler in ("under", "hard")
-}
+for data_set in ("mit-movie", "mit-restaurant"):
+    JOBS[f"template/dev/{data_set}/decisions"] = partial(decisions, name=data_set)
+    JOBS[f"template/dev/{data_set}/hard"] = partial(hard_negatives, name=data_set)
 JOBS |= {
     f"template/in-domain/{method}": partial(in_domain, method=method) for method in ("template", "tagger")
 }

@@ -9,9 +9,8 @@ import numpy as np
 
 import spanlore
 from benchmarks.bootstrap import document_counts, paired_gain
-from benchmarks.inputs import DOMAINS, SMALL_ENCODER, as_sentences, headline, saved
+from benchmarks.inputs import CONLL_BERT, DOMAINS, SMALL_ENCODER, as_sentences, headline, saved
 
-BERT = "dslim/bert-base-NER"  # bert-base-cased, fine-tuned on all of CoNLL-2003
 DISTILBERT = "distilbert-base-cased"
 # Sized for one core: the paper has up to 300 epochs, and ten passages of 64 pieces.
 EPOCHS, PASSAGES, PASSAGE_PIECES = 6, 4, 32
@@ -21,8 +20,8 @@ REALM = {"passages": 1, "entity_queries": False, "labelled_knowledge": False, "k
 
 
 def starting_point(run, encoder, companions):
-    if encoder == BERT:
-        return "--method", "tagger", "--encoder", BERT
+    if encoder == CONLL_BERT:
+        return "--method", "tagger", "--encoder", CONLL_BERT
     corpus = random.Random(0).sample(spanlore.read(run.data / "conll2003/train.conll"), PRETRAINING_SENTENCES)
     options = ("--method", "tagger", "--encoder", encoder, "--epochs", 1)
     options += run.config(companions=companions, passage_pieces=PASSAGE_PIECES)
@@ -95,7 +94,7 @@ def gain(run, names):
 
 JOBS = {}
 for data_set in (*DOMAINS, "finance"):
-    start = partial(tagger, name=data_set, encoder=DISTILBERT if data_set == "finance" else BERT)
+    start = partial(tagger, name=data_set, encoder=DISTILBERT if data_set == "finance" else CONLL_BERT)
     JOBS |= {f"lookup/{data_set}/plain": start, f"lookup/{data_set}/m4": partial(start, lookup={})}
 JOBS["lookup/gain/crossner"] = partial(gain, names=DOMAINS)
 JOBS["lookup/gain/finance"] = partial(gain, names=["finance"])

@@ -1,3 +1,4 @@
+import math
 import random
 
 import pytest
@@ -6,10 +7,13 @@ from support import SMALL, marked, named
 
 import spanlore
 from spanlore import Document, Notices, SpanloreError
+from spanlore.document import Span
 from spanlore.labels import label_words, read_labels
 from spanlore.methods.template import tree
 from spanlore.methods.template.plain import plain_scores
+from spanlore.methods.template.scoring import Scorer
 from spanlore.methods.template.settings import WORDINGS
+from spanlore.methods.template.statements import up_to_the_fork
 from spanlore.text.layout import Layout
 
 TEXT = "In Lulea, they hired Ada Roe."
@@ -30,6 +34,10 @@ def model(template):
 
 def window_of(method):
     return next(method.windows(Layout.of(Document(TEXT))))
+
+
+def with_settings(method, **settings):
+    return type(method)(method.encoder, method.settings.model_copy(update=settings), method.inventory)
 
 
 @pytest.mark.parametrize("wording", WORDINGS)
@@ -62,14 +70,54 @@ def test_the_loss_of_a_batch_is_the_plain_likelihood_of_its_statements(template,
     assert method(examples).item() == pytest.approx(-sum(plain) / len(plain), abs=1e-3)
 
 
-def test_pruning_drops_most_spans_and_no_entity(model):
+@pytest.mark.parametrize("family", ["bart", "t5"])
+def test_logits_at_a_fork_differ_as_the_plain_scores_do(template, family):
+    method = template(SMALL[:2], family)._method
+    window, model = window_of(method), method.encoder.model
+    getattr(model, "final_logits_bias", torch.zeros(1)).normal_()
+    about = {span: method.statements(window, span) for span in (Span(1, 2), Span(5, 7))}
+    logits = Scorer(model, *method._encode([window]))._at_forks(about)
+    for span, (no, yes, *_) in logits.items():
+        plain = plain_scores(method.encoder, window.ids, up_to_the_fork(about[span]))
+        assert yes - no == pytest.approx(plain[1] - plain[0], abs=1e-3)
+
+
+@torch.no_grad()
+def test_pruning_drops_most_spans_and_hopeless_labels_but_no_entity(model):
     method, found = model._method, model.extract(TEXT)
-    with torch.no_grad():
-        assert len(list(method.scores(window_of(method)))) < 8
-    unpruned = type(method)(
-        method.encoder, method.settings.model_copy(update={"prune_below": 0}), method.inventory
-    )
+    unpruned = with_settings(method, prune_below=0)
+    kept, full = (dict(own.scores(window_of(method))) for own in (method, unpruned))
+    assert len(kept) < 8
+    assert any(-math.inf in scores for scores in kept.values())
+    for span, scores in kept.items():
+        for fast, whole in zip(scores, full[span], strict=True):
+            assert fast == pytest.approx(whole, abs=1e-3) or (fast == -math.inf and whole < max(scores) - 4)
     assert named(found) == named(unpruned.predict([found])[0]) == [("Lulea", "LOC"), ("Ada Roe", "PER")]
+
+
+@torch.no_grad()
+def test_a_span_is_kept_while_a_label_still_reads_like_no_entity(model):
+    method = with_settings(model._method, wording=("{span} is a {label}", "{span} is a person like no other"))
+    assert len(dict(with_settings(method, margin=99).scores(window_of(method)))) == 36
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({}, [("Ada Roe", "PER")]),
+        ({"margin": 0}, [("Lulea", "LOC"), ("Ada Roe", "PER")]),
+        ({"margin": 0, "lead_weight": 0}, [("Lulea", "LOC"), ("Ada", "PER")]),
+    ],
+)
+def test_an_entity_needs_a_margin_and_its_lead_counts_against_rivals(model, settings, expected):
+    method = with_settings(model._method, **settings)
+    rows = {Span(1, 2): (-2.5, -2, -9), Span(5, 6): (-3.5, -9, -2), Span(5, 7): (-8, -9, -3)}
+    order = method.inventory.labels
+    method.scores = lambda _: (
+        (span, [no, *({"LOC": place, "PER": person}.get(label, -99) for label in order)])
+        for span, (no, place, person) in rows.items()
+    )
+    assert named(method.predict([Document(TEXT)])[0]) == expected
 
 
 @pytest.mark.parametrize(("sampler", "all_hard"), [("under", False), ("hard", True)])

@@ -2,8 +2,7 @@
 
 import math
 import random
-import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import torch
@@ -14,16 +13,16 @@ from spanlore.errors import Notices
 from spanlore.labels import label_words
 from spanlore.methods.gold import gold_entities, labels_in
 from spanlore.methods.spans import Found, candidates, compatible
+from spanlore.methods.template.scoring import Scorer
 from spanlore.methods.template.settings import TemplateInventory, TemplateSettings
-from spanlore.methods.template.statements import Statement, Statements, up_to_the_fork
-from spanlore.methods.template.tree import Tree, log_probabilities, trees
+from spanlore.methods.template.statements import Statement, Statements
+from spanlore.methods.template.tree import Tree, log_probabilities
 from spanlore.nn.encoder import Encoder
 from spanlore.text.layout import Layout
 from spanlore.text.windows import Window, Windower
 
 _SPANS_AT_ONCE = 200
 _PIECES_A_STATEMENT = 8
-_DECODING = threading.Lock()  # a tree's positions are set on the shared decoder
 
 
 @dataclass(frozen=True)
@@ -135,30 +134,22 @@ class TemplateMethod(nn.Module):
 
     def scores(self, window: Window) -> Iterator[tuple[Span, list[float]]]:
         """The log-probability of each statement about each span that pruning leaves."""
-        encoded = self._encode([window])
+        scorer, settings = Scorer(self.encoder.model, *self._encode([window])), self.settings
         spans = list(filter(window.layout.respects_given_words, self._spans(window)))
         for first in range(0, len(spans), _SPANS_AT_ONCE):
             about = {span: self.statements(window, span) for span in spans[first : first + _SPANS_AT_ONCE]}
-            if self.settings.prune_below:
-                forks = {span: up_to_the_fork(statements) for span, statements in about.items()}
-                early, margin = self._score(encoded, forks.values()), math.log(self.settings.prune_below)
-                hopeful = (
-                    span
-                    for span, (no, *yes) in forks.items()
-                    if max(map(early.__getitem__, yes)) - early[no] > margin
-                )
-                about = {span: about[span] for span in hopeful}
-            whole = self._score(encoded, about.values())
-            yield from (
-                (span, [whole[statement] for statement in statements]) for span, statements in about.items()
-            )
+            if settings.prune_below:
+                yield from scorer.pruned(about, settings.margin + math.log(settings.prune_below)).items()
+            else:
+                yield from scorer.full(about).items()
 
     def _entities(self, window: Window) -> Iterator[Found]:
-        for span, scores in self.scores(window):
-            best = max(scores)
-            if number := scores.index(best):
-                share = 1 / sum(math.exp(score - best) for score in scores)
-                yield Found(span, self.inventory.labels[number - 1], share, best)
+        for span, (no, *yes) in self.scores(window):
+            best, bar = max(yes), no + self.settings.margin
+            if best > bar:
+                share = 1 / sum(math.exp(score - best) for score in (bar, *yes))
+                rank = best + self.settings.lead_weight * (best - no)
+                yield Found(span, self.inventory.labels[yes.index(best)], share, rank)
 
     def _spans(self, window: Window) -> list[Span]:
         return list(map(Span._make, candidates(window, self.settings.max_width).tolist()))
@@ -181,13 +172,3 @@ class TemplateMethod(nn.Module):
     def _encode(self, windows: Sequence[Window]) -> tuple[Tensor, Tensor]:
         ids, mask = self.encoder.pad([window.ids for window in windows])
         return self.encoder.model.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state, mask
-
-    def _score(
-        self, encoded: tuple[Tensor, Tensor], groups: Iterable[list[Statement]]
-    ) -> dict[Statement, float]:
-        scores: dict[Statement, float] = {}
-        for tree in trees(statement for group in groups for statement in group):
-            with _DECODING:
-                (values,) = log_probabilities(self.encoder.model, *encoded, [tree])
-            scores.update(zip(tree.statements, values.tolist(), strict=True))
-        return scores

@@ -21,7 +21,9 @@ class TemplateSettings(TrainingSettings):
     max_width: int = Field(8, ge=1, le=64)
     sampler: Literal["under", "hard"] = "under"
     negative_ratio: float = Field(1.5, gt=0, le=100)
-    prune_below: float = Field(0.1, ge=0, le=1)
+    margin: float = Field(1.0, ge=0)
+    lead_weight: float = Field(1.5, ge=0)
+    prune_below: float = Field(0.5, ge=0, le=1)
 
     @field_validator("wording", mode="before")
     @classmethod
@@ -41,5 +43,11 @@ class TemplateInventory(BaseModel):
 
 
 PRESETS: dict[str, dict[str, Any]] = {
-    "template-ner": {"encoder": "facebook/bart-large", "prune_below": 0.0, "train_word_embeddings": True}
+    "template-ner": {
+        "encoder": "facebook/bart-large",
+        "margin": 0.0,
+        "lead_weight": 0.0,
+        "prune_below": 0.0,
+        "train_word_embeddings": True,
+    }
 }

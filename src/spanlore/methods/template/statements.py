@@ -1,6 +1,6 @@
 """Statements about a span, as a decoder's piece ids."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from spanlore.errors import SpanloreError
 
@@ -31,7 +31,7 @@ class Statements:
         return [before + span + after for before, after in self._frames]
 
 
-def up_to_the_fork(statements: list[Statement]) -> list[Statement]:
+def up_to_the_fork(statements: Sequence[Statement]) -> list[Statement]:
     """Each cut after the first piece on which they do not all agree."""
     forks = (at for at, pieces in enumerate(zip(*statements, strict=False)) if len(set(pieces)) > 1)
     shared = next(forks, min(map(len, statements)))

@@ -7,6 +7,7 @@ also shares one set of cross-attention keys.
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 import torch
 from torch import Tensor, nn
@@ -52,7 +53,44 @@ def log_probabilities(
 
     A statement begins with the decoder's start piece, which is not scored.
     """
-    device = memory.device
+    states = _decoded(model, memory, mask, rows)
+    sizes = [len(tree.nodes) for tree in rows]
+    logits = model.get_output_embeddings()(torch.cat([own[:n] for own, n in zip(states, sizes, strict=True)]))
+    if hasattr(model, "final_logits_bias"):
+        logits = logits + model.final_logits_bias
+    steps = [
+        [
+            (first + node) * logits.shape[-1] + piece
+            for node, piece in zip(tree.path(s[:-1]), s[1:], strict=True)
+        ]
+        for tree, first in zip(rows, accumulate(sizes, initial=0), strict=False)
+        for s in tree.statements
+    ]
+    places = padded(steps, -1, memory.device)
+    values = logits.float().log_softmax(-1).flatten().index_select(0, places.flatten().clamp(min=0))
+    sums = (values.view_as(places) * (places >= 0)).sum(1)
+    return list(sums.split([len(tree.statements) for tree in rows]))
+
+
+def last_logits(model: PreTrainedModel, memory: Tensor, mask: Tensor, rows: Sequence[Tree]) -> list[Tensor]:
+    """As `log_probabilities`, but only the logit of each statement's last piece.
+
+    That compares statements which differ in nothing else, without the rest of the vocabulary, whose logits
+    are nearly half of a decoder's work.
+    """
+    results = []
+    for tree, states in zip(rows, _decoded(model, memory, mask, rows), strict=True):
+        nodes, pieces = [tree.nodes[s[:-1]] for s in tree.statements], [s[-1] for s in tree.statements]
+        logits = (states[nodes] * model.get_output_embeddings().weight[pieces]).sum(1)
+        results.append(
+            logits + model.final_logits_bias[0, pieces] if hasattr(model, "final_logits_bias") else logits
+        )
+    return results
+
+
+def _decoded(model: PreTrainedModel, memory: Tensor, mask: Tensor, rows: Sequence[Tree]) -> Tensor:
+    """-> [rows, nodes, width], as the output layer reads them."""
+    device, decoder = memory.device, model.get_decoder()
     ids = padded([[node[-1] for node in tree.nodes] for tree in rows], 0, device)
     depths = padded([[len(node) - 1 for node in tree.nodes] for tree in rows], 0, device)
     sees = torch.eye(ids.shape[1], dtype=torch.bool, device=device).repeat(len(rows), 1, 1)
@@ -60,27 +98,16 @@ def log_probabilities(
         pairs = [(number, ancestor) for node, number in tree.nodes.items() for ancestor in tree.path(node)]
         sees[row, *torch.tensor(pairs, device=device).T] = True
     hidden = torch.zeros(sees.shape, device=device).masked_fill(~sees, torch.finfo(torch.bfloat16).min)
-
-    with _positioned(model.get_decoder(), depths):
-        logits = model(
-            encoder_outputs=(memory,),
-            attention_mask=mask,
-            decoder_input_ids=ids,
-            decoder_attention_mask=hidden[:, None],
+    with _positioned(decoder, depths):
+        states: Tensor = decoder(
+            input_ids=ids,
+            attention_mask=hidden[:, None],
+            encoder_hidden_states=memory,
+            encoder_attention_mask=mask,
             use_cache=False,
-        ).logits
-
-    results = []
-    for tree, own in zip(rows, logits.float().log_softmax(-1).flatten(1), strict=True):
-        steps = [
-            [node * logits.shape[-1] + piece for node, piece in zip(tree.path(s[:-1]), s[1:], strict=True)]
-            for s in tree.statements
-        ]
-        places = padded(steps, -1, device)
-        results.append(
-            (own.index_select(0, places.flatten().clamp(min=0)).view_as(places) * (places >= 0)).sum(1)
-        )
-    return results
+        ).last_hidden_state
+    scaled = getattr(model.config, "scale_decoder_outputs", False)  # T5 with a tied output layer
+    return states * states.shape[-1] ** -0.5 if scaled else states
 
 
 @contextmanager
