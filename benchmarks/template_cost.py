@@ -7,7 +7,9 @@ import torch
 
 import spanlore
 from benchmarks.knowledge_cost import seconds
+from spanlore.methods.template.method import PIECES_AT_ONCE
 from spanlore.methods.template.plain import plain_scores
+from spanlore.text.budget import within_budget
 from spanlore.text.layout import Layout
 
 SENTENCES = 50
@@ -23,10 +25,13 @@ def main(model, test):
         for document in spanlore.read(test)[:SENTENCES]
         for window in method.windows(Layout.of(document))
     ]
-    scores = {}
+    groups, scores = list(within_budget(windows, PIECES_AT_ONCE)), {}
 
     def timed(name, work):
-        return round(seconds(lambda: scores.update({name: list(map(work, windows))})), 1)
+        return round(seconds(lambda: scores.update({name: work()})), 1)
+
+    def fast():
+        return [own for group in groups for own in method.scores(group)]
 
     def plain(window):
         spans = filter(window.layout.respects_given_words, method._spans(window))
@@ -34,10 +39,10 @@ def main(model, test):
             span: plain_scores(method.encoder, window.ids, method.statements(window, span)) for span in spans
         }
 
-    result = {"pruned seconds": timed("pruned", lambda window: dict(method.scores(window)))}
+    result = {"pruned seconds": timed("pruned", fast)}
     method.settings = default.model_copy(update={"prune_below": 0})
-    result["tree seconds"] = timed("tree", lambda window: dict(method.scores(window)))
-    result["plain seconds"] = timed("plain", plain)
+    result["tree seconds"] = timed("tree", fast)
+    result["plain seconds"] = timed("plain", lambda: [plain(window) for group in groups for window in group])
     result["largest difference"] = max(
         abs(fast - slow)
         for tree, reference in zip(scores["tree"], scores["plain"], strict=True)

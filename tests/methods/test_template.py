@@ -32,8 +32,8 @@ def model(template):
     return template(epochs=20, negative_ratio=6, batch_size=2)
 
 
-def window_of(method):
-    return next(method.windows(Layout.of(Document(TEXT))))
+def window_of(method, text=TEXT):
+    return next(method.windows(Layout.of(Document(text))))
 
 
 def with_settings(method, **settings):
@@ -45,14 +45,14 @@ def with_settings(method, **settings):
 def test_the_tree_gives_the_plain_scores(template, family, wording, monkeypatch):
     monkeypatch.setattr(tree, "TREE_NODES", 100)
     method = template(SMALL[:2], family, wording=wording, prune_below=0)._method
-    window = window_of(method)
+    windows = [window_of(method), window_of(method, "Ben left")]
     with torch.no_grad():
-        scores = dict(method.scores(window))
-    assert len(scores) == 36
-    for span, fast in scores.items():
-        assert fast == pytest.approx(
-            plain_scores(method.encoder, window.ids, method.statements(window, span)), abs=1e-3
-        )
+        scores = method.scores(windows)
+    assert list(map(len, scores)) == [36, 3]
+    for window, own in zip(windows, scores, strict=True):
+        for span, fast in own.items():
+            plain = plain_scores(method.encoder, window.ids, method.statements(window, span))
+            assert fast == pytest.approx(plain, abs=1e-3)
 
 
 @pytest.mark.parametrize("family", ["bart", "t5"])
@@ -75,7 +75,7 @@ def test_logits_at_a_fork_differ_as_the_plain_scores_do(template, family):
     method = template(SMALL[:2], family)._method
     window, model = window_of(method), method.encoder.model
     getattr(model, "final_logits_bias", torch.zeros(1)).normal_()
-    about = {span: method.statements(window, span) for span in (Span(1, 2), Span(5, 7))}
+    about = {(0, span): method.statements(window, span) for span in (Span(1, 2), Span(5, 7))}
     logits = Scorer(model, *method._encode([window]))._at_forks(about)
     for span, (no, yes, *_) in logits.items():
         plain = plain_scores(method.encoder, window.ids, up_to_the_fork(about[span]))
@@ -86,7 +86,7 @@ def test_logits_at_a_fork_differ_as_the_plain_scores_do(template, family):
 def test_pruning_drops_most_spans_and_hopeless_labels_but_no_entity(model):
     method, found = model._method, model.extract(TEXT)
     unpruned = with_settings(method, prune_below=0)
-    kept, full = (dict(own.scores(window_of(method))) for own in (method, unpruned))
+    kept, full = (own.scores([window_of(method)])[0] for own in (method, unpruned))
     assert len(kept) < 8
     assert any(-math.inf in scores for scores in kept.values())
     for span, scores in kept.items():
@@ -98,7 +98,7 @@ def test_pruning_drops_most_spans_and_hopeless_labels_but_no_entity(model):
 @torch.no_grad()
 def test_a_span_is_kept_while_a_label_still_reads_like_no_entity(model):
     method = with_settings(model._method, wording=("{span} is a {label}", "{span} is a person like no other"))
-    assert len(dict(with_settings(method, margin=99).scores(window_of(method)))) == 36
+    assert len(with_settings(method, margin=99).scores([window_of(method)])[0]) == 36
 
 
 @pytest.mark.parametrize(
@@ -113,10 +113,11 @@ def test_an_entity_needs_a_margin_and_its_lead_counts_against_rivals(model, sett
     method = with_settings(model._method, **settings)
     rows = {Span(1, 2): (-2.5, -2, -9), Span(5, 6): (-3.5, -9, -2), Span(5, 7): (-8, -9, -3)}
     order = method.inventory.labels
-    method.scores = lambda _: (
-        (span, [no, *({"LOC": place, "PER": person}.get(label, -99) for label in order)])
+    scores = {
+        span: [no, *({"LOC": place, "PER": person}.get(label, -99) for label in order)]
         for span, (no, place, person) in rows.items()
-    )
+    }
+    method.scores = lambda _: [scores]
     assert named(method.predict([Document(TEXT)])[0]) == expected
 
 

@@ -75,7 +75,7 @@ class Encoder(nn.Module):
 
     def set_precision(self, precision: str) -> None:
         """For extraction. Padding would make bfloat16 results depend on batch mates, so it needs packing."""
-        possible = self.packs or self.model.config.is_encoder_decoder  # which reads one window at a time
+        possible = self.packs or self.model.config.is_encoder_decoder  # which then reads windows singly
         use_bfloat16(self.model, possible and wants_bfloat16(precision, best_device()))
 
     def forward(self, rows: Sequence[Sequence[int]]) -> Tensor:

@@ -18,10 +18,12 @@ from spanlore.methods.template.settings import TemplateInventory, TemplateSettin
 from spanlore.methods.template.statements import Statement, Statements
 from spanlore.methods.template.tree import Tree, log_probabilities
 from spanlore.nn.encoder import Encoder
+from spanlore.nn.hardware import wants_bfloat16
+from spanlore.text.budget import within_budget
 from spanlore.text.layout import Layout
 from spanlore.text.windows import Window, Windower
 
-_SPANS_AT_ONCE = 200
+PIECES_AT_ONCE = 256  # of sentences; each piece brings some eight spans
 _PIECES_A_STATEMENT = 8
 
 
@@ -118,12 +120,18 @@ class TemplateMethod(nn.Module):
 
     @torch.inference_mode()
     def predict(self, documents: Sequence[Document]) -> list[Document]:
+        layouts = list(map(Layout.of, documents))
+        found: dict[int, list[Found]] = {id(layout): [] for layout in layouts}
+        # Padding would make bfloat16 results depend on batch mates.
+        budget = 0 if wants_bfloat16(self.settings.precision, self.encoder.device) else PIECES_AT_ONCE
+        for group in within_budget([window for layout in layouts for window in self.windows(layout)], budget):
+            for window, scores in zip(group, self.scores(group), strict=True):
+                found[id(window.layout)] += self._entities(scores)
         results = []
-        for layout in map(Layout.of, documents):
-            found = [item for window in self.windows(layout) for item in self._entities(window)]
+        for layout in layouts:
             entities = [
                 Entity(*layout.characters(item.words), item.label, score=round(item.score, 6))
-                for item in compatible(found, "flat")
+                for item in compatible(found[id(layout)], "flat")
             ]
             results.append(replace(layout.document.unannotated(), entities=entities))
         return results
@@ -132,19 +140,22 @@ class TemplateMethod(nn.Module):
         first, end = (window.edges[word - window.seen.start] for word in span)
         return [self._start + statement for statement in self._statements.about(tuple(window.ids[first:end]))]
 
-    def scores(self, window: Window) -> Iterator[tuple[Span, list[float]]]:
-        """The log-probability of each statement about each span that pruning leaves."""
-        scorer, settings = Scorer(self.encoder.model, *self._encode([window])), self.settings
-        spans = list(filter(window.layout.respects_given_words, self._spans(window)))
-        for first in range(0, len(spans), _SPANS_AT_ONCE):
-            about = {span: self.statements(window, span) for span in spans[first : first + _SPANS_AT_ONCE]}
-            if settings.prune_below:
-                yield from scorer.pruned(about, settings.margin + math.log(settings.prune_below)).items()
-            else:
-                yield from scorer.full(about).items()
+    def scores(self, windows: Sequence[Window]) -> list[dict[Span, list[float]]]:
+        """For each window, the log-probability of each statement about each span that pruning leaves."""
+        scorer, settings = Scorer(self.encoder.model, *self._encode(windows)), self.settings
+        about = {
+            (row, span): self.statements(window, span)
+            for row, window in enumerate(windows)
+            for span in filter(window.layout.respects_given_words, self._spans(window))
+        }
+        if settings.prune_below:
+            scores = scorer.pruned(about, settings.margin + math.log(settings.prune_below))
+        else:
+            scores = scorer.full(about)
+        return [{span: own for (at, span), own in scores.items() if at == row} for row in range(len(windows))]
 
-    def _entities(self, window: Window) -> Iterator[Found]:
-        for span, (no, *yes) in self.scores(window):
+    def _entities(self, scores: dict[Span, list[float]]) -> Iterator[Found]:
+        for span, (no, *yes) in scores.items():
             best, bar = max(yes), no + self.settings.margin
             if best > bar:
                 share = 1 / sum(math.exp(score - best) for score in (bar, *yes))

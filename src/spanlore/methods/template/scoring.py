@@ -1,58 +1,77 @@
-"""The scores of the statements about one window, less those that cannot win."""
+"""The scores of the statements about some windows, less those that cannot win."""
 
 import math
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
+from typing import NamedTuple
 
 from torch import Tensor
 from transformers import PreTrainedModel
 
 from spanlore.document import Span
 from spanlore.methods.template.statements import Statement, up_to_the_fork
-from spanlore.methods.template.tree import last_logits, log_probabilities, trees
+from spanlore.methods.template.tree import TREE_NODES, Tree, last_logits, log_probabilities, trees
+from spanlore.text.budget import within_budget
 
-About = Mapping[Span, Sequence[Statement]]  # for each span, that it is no entity, then that it has each label
+Place = tuple[int, Span]  # a window's row in the encoder's output, and a span of it
+About = Mapping[Place, Sequence[Statement]]  # that it is no entity, then that it has each label
 _HOPELESS_LABEL = math.log(0.01)
 _DECODING = threading.Lock()  # a tree's positions are set on the shared decoder
 
 
+class _Row(NamedTuple):
+    window: int
+    tree: Tree
+
+    @property
+    def pieces(self) -> int:
+        return len(self.tree.nodes)
+
+
 class Scorer:
     def __init__(self, model: PreTrainedModel, memory: Tensor, mask: Tensor) -> None:
-        self._encoded = model, memory, mask
+        self._model, self._memory, self._mask = model, memory, mask
 
-    def full(self, about: About) -> dict[Span, list[float]]:
-        scores = self._run(log_probabilities, about.values())
-        return {span: [scores[statement] for statement in own] for span, own in about.items()}
+    def full(self, about: About) -> dict[Place, list[float]]:
+        return self._run(log_probabilities, about)
 
-    def pruned(self, about: About, least_lead: float) -> dict[Span, list[float]]:
+    def pruned(self, about: About, least_lead: float) -> dict[Place, list[float]]:
         """Without the spans whose labels all lack `least_lead` over "no entity" where their statements fork.
 
         A label that is far behind another where the labels fork scores minus infinity.
         """
         about = {
-            span: about[span]
-            for span, (no, *yes) in self._at_forks(about).items()
+            place: about[place]
+            for place, (no, *yes) in self._at_forks(about).items()
             if max(yes) - no > least_lead or no in yes  # a label may part from "no entity" only later
         }
-        hopeful = {}
-        for span, logits in self._at_forks({span: own[1:] for span, own in about.items()}).items():
-            least, (no, *yes) = max(logits) + _HOPELESS_LABEL, about[span]
-            hopeful[span] = [no, *(own for own, logit in zip(yes, logits, strict=True) if logit > least)]
-        scores = self._run(log_probabilities, hopeful.values())
-        return {span: [scores.get(statement, -math.inf) for statement in own] for span, own in about.items()}
+        wanted = {
+            place: [True, *(logit > max(logits) + _HOPELESS_LABEL for logit in logits)]
+            for place, logits in self._at_forks({place: own[1:] for place, own in about.items()}).items()
+        }
+        scores = self.full({place: list(compress(about[place], wanted[place])) for place in about})
+        return {
+            place: [own.pop(0) if scored else -math.inf for scored in wanted[place]]
+            for place, own in scores.items()
+        }
 
-    def _at_forks(self, about: About) -> dict[Span, list[float]]:
-        forks = {span: up_to_the_fork(own) for span, own in about.items()}
-        logits = self._run(last_logits, forks.values())
-        return {span: [logits[statement] for statement in own] for span, own in forks.items()}
+    def _at_forks(self, about: About) -> dict[Place, list[float]]:
+        return self._run(last_logits, {place: up_to_the_fork(own) for place, own in about.items()})
 
-    def _run(
-        self, measure: Callable[..., list[Tensor]], groups: Iterable[Sequence[Statement]]
-    ) -> dict[Statement, float]:
-        values: dict[Statement, float] = {}
-        for tree in trees(chain.from_iterable(groups)):
+    def _run(self, measure: Callable[..., list[Tensor]], about: About) -> dict[Place, list[float]]:
+        by_window = defaultdict[int, list[Statement]](list)
+        for (window, _), statements in about.items():
+            by_window[window] += statements
+        values = defaultdict[int, dict[Statement, float]](dict)
+        rows = [_Row(window, tree) for window, statements in by_window.items() for tree in trees(statements)]
+        for group in within_budget(rows, TREE_NODES):
+            windows = [row.window for row in group]
             with _DECODING:
-                (own,) = measure(*self._encoded, [tree])
-            values.update(zip(tree.statements, own.tolist(), strict=True))
-        return values
+                results = measure(
+                    self._model, self._memory[windows], self._mask[windows], [row.tree for row in group]
+                )
+            for row, own in zip(group, results, strict=True):
+                values[row.window].update(zip(row.tree.statements, own.tolist(), strict=True))
+        return {place: [values[place[0]][statement] for statement in own] for place, own in about.items()}
