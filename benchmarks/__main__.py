@@ -6,9 +6,9 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from benchmarks.runner import Run
-from benchmarks.suites import entities, few_shot, lookup, scierc, speed, throughput
+from benchmarks.suites import entities, few_shot, lookup, recipe, scierc, speed, throughput
 
-JOBS = entities.JOBS | lookup.JOBS | scierc.JOBS | few_shot.JOBS | speed.JOBS | throughput.JOBS
+JOBS = entities.JOBS | lookup.JOBS | scierc.JOBS | few_shot.JOBS | recipe.JOBS | speed.JOBS | throughput.JOBS
 
 
 def main():

@@ -28,6 +28,7 @@ def train(
     folds: Annotated[
         int | None, Option(help="Without --dev: measure and calibrate by cross-validation.")
     ] = None,
+    sample: Annotated[int | None, Option(help="Learn from this many documents, drawn at random.")] = None,
     kb: Annotated[Path | None, Option(help="A knowledge base to look names up in.")] = None,
     method: Annotated[str | None, Option(help="span (the default), tagger or template.")] = None,
     preset: Annotated[
@@ -55,6 +56,7 @@ def train(
             *corpora,
             dev=spanlore.read(dev, format, offsets=offsets) if dev else None,
             folds=folds,
+            sample=sample,
             keep_labels=keep_labels,
             kb=kb,
             method=method,

@@ -12,12 +12,14 @@ from spanlore.errors import Notices, SpanloreError
 from spanlore.extractor import Extractor, model_of, opened
 from spanlore.knowledge_base import KnowledgeBase
 from spanlore.labels import LabelSource, read_labels
-from spanlore.learning.data import labelled, with_earlier_labels
+from spanlore.learning.data import labelled, sampled, with_earlier_labels
 from spanlore.learning.folds import cross_validate
 from spanlore.learning.recipe import Recipe, checkpoint_folder, encoder_for
 from spanlore.methods.catalogue import choose
 from spanlore.output import PathLike
 from spanlore.runtime.folder import check_target
+
+_ONE_PASS_SENTENCES = 2000
 
 
 def train(documents: formats.Source, **options: Any) -> Extractor:
@@ -25,6 +27,7 @@ def train(documents: formats.Source, **options: Any) -> Extractor:
 
     - `dev`: labelled documents; the weights that score best on them are kept, and scores are calibrated.
     - `folds`: without `dev`, measure and calibrate by cross-validation.
+    - `sample`: learn from this many of the documents, drawn at random.
     - `kb`: a `KnowledgeBase` or its path, to look names up in.
     - `method`, `preset`: "span", "tagger" or "template", and a paper's recipe.
     - `labels`: a file or mapping of label words.
@@ -51,6 +54,7 @@ def _learn(
     *,
     dev: formats.Source | None = None,
     folds: int | None = None,
+    sample: int | None = None,
     kb: KnowledgeBase | PathLike | None = None,
     method: str | None = None,
     preset: str | None = None,
@@ -77,6 +81,7 @@ def _learn(
             "--keep-labels keeps those of another model. Name it with --from.",
         ),
         (folds is not None and (dev is not None or pretraining), "--folds is for `train` without --dev."),
+        (sample is not None and sample < 1, f"--sample is {sample}. Give 1 or more documents."),
     ):
         if contradiction:
             raise SpanloreError(advice)
@@ -86,9 +91,12 @@ def _learn(
     meanings = (base._predictor.settings.labels if base and keep_labels else {}) | read_labels(labels or {})
     settings = checked_settings(kind.settings, chosen, config, overrides | {"labels": meanings or None})
     corpora = [labelled(source, kind.build.layers, notices) for source in sources]
+    corpora = corpora if sample is None else sampled(corpora, sample, settings.seed)
     dev_documents = [] if dev is None else [own.document for own in labelled(dev, kind.build.layers, notices)]
     name = encoder_for(kind, base, settings.encoder, list(chain(*corpora)), notices)
     settings = settings.model_copy(update={"encoder": name})
+    if pretraining and sum(len(own.sentence_ranges()) for own in chain(*corpora)) >= _ONE_PASS_SENTENCES:
+        settings = settings.model_copy(update={"epochs": settings.epochs or 1})
     recipe = Recipe(kind, settings, base, kb, pretraining, progress, target)
 
     def fit(own: Any, dev: Any, notices: Notices) -> Extractor:

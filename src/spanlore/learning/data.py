@@ -44,6 +44,16 @@ def labelled(
     return layouts
 
 
+def sampled(corpora: Sequence[list[Layout]], count: int, seed: int) -> list[list[Layout]]:
+    """`count` documents in all, each left in its own corpus."""
+    layouts = list(chain(*corpora))
+    chosen = set(map(id, random.Random(seed).sample(layouts, min(count, len(layouts)))))
+    drawn = [own for corpus in corpora if (own := [layout for layout in corpus if id(layout) in chosen])]
+    if labels_in(layouts) and not labels_in(list(chain(*drawn))):
+        raise SpanloreError(f"the {count} sampled documents have no entities. Give a larger --sample.")
+    return drawn
+
+
 def with_earlier_labels(corpora: Sequence[list[Layout]], base: Extractor) -> list[list[Layout]]:
     """So that `base`'s labels are not forgotten: it fills in those a corpus lacks, and its examples are replayed."""
     filled = [filled_in(corpus, base, set(base.labels) - set(labels_in(corpus))) for corpus in corpora]
