@@ -1,5 +1,6 @@
 import math
 import random
+from contextlib import nullcontext
 
 import pytest
 import torch
@@ -44,10 +45,10 @@ def with_settings(method, **settings):
 @pytest.mark.parametrize("family", ["bart", "t5"])
 def test_the_tree_gives_the_plain_scores(template, family, wording, monkeypatch):
     monkeypatch.setattr(tree, "TREE_NODES", 100)
-    method = template(SMALL[:2], family, wording=wording, prune_below=0)._method
+    method = template(SMALL[:2], family, wording=wording)._method
     windows = [window_of(method), window_of(method, "Ben left")]
     with torch.no_grad():
-        scores = method.scores(windows)
+        scores = method.scores(windows, every=True)
     assert list(map(len, scores)) == [36, 3]
     for window, own in zip(windows, scores, strict=True):
         for span, fast in own.items():
@@ -71,6 +72,22 @@ def test_the_loss_of_a_batch_is_the_plain_likelihood_of_its_statements(template,
 
 
 @pytest.mark.parametrize("family", ["bart", "t5"])
+def test_skipping_the_padding_changes_no_gradient(template, family, monkeypatch):
+    method = template(SMALL[:2], family)._method.train()
+    texts = ("[Ben|PER]", "[Ada Roe|PER] left [Mira Tollund|LOC] in the night")
+    examples = method.examples([Layout.of(marked(text)) for text in texts], Notices(), False)
+
+    def gradients():
+        torch.manual_seed(0)
+        return torch.autograd.grad(method(examples), [w for w in method.parameters() if w.requires_grad])
+
+    fast = gradients()
+    for module in ("method", "tree"):
+        monkeypatch.setattr(f"spanlore.methods.template.{module}.skipping_padding", lambda *_: nullcontext())
+    torch.testing.assert_close(fast, gradients(), atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("family", ["bart", "t5"])
 def test_logits_at_a_fork_differ_as_the_plain_scores_do(template, family):
     method = template(SMALL[:2], family)._method
     window, model = window_of(method), method.encoder.model
@@ -86,13 +103,23 @@ def test_logits_at_a_fork_differ_as_the_plain_scores_do(template, family):
 def test_pruning_drops_most_spans_and_hopeless_labels_but_no_entity(model):
     method, found = model._method, model.extract(TEXT)
     unpruned = with_settings(method, prune_below=0)
-    kept, full = (own.scores([window_of(method)])[0] for own in (method, unpruned))
+    kept, full = (method.scores([window_of(method)], every)[0] for every in (False, True))
     assert len(kept) < 8
     assert any(-math.inf in scores for scores in kept.values())
     for span, scores in kept.items():
         for fast, whole in zip(scores, full[span], strict=True):
             assert fast == pytest.approx(whole, abs=1e-3) or (fast == -math.inf and whole < max(scores) - 4)
     assert named(found) == named(unpruned.predict([found])[0]) == [("Lulea", "LOC"), ("Ada Roe", "PER")]
+
+
+@torch.no_grad()
+@pytest.mark.parametrize("margin", [0, 1, 4])
+@pytest.mark.parametrize("text", [TEXT, "Ben left Ostby for Mira Tollund."])
+def test_without_pruning_every_span_that_wins_in_full_is_kept_with_its_scores(model, margin, text):
+    method = with_settings(model._method, prune_below=0, margin=margin)
+    kept, full = (method.scores([window_of(method, text)], every)[0] for every in (False, True))
+    assert {span for span, (no, *yes) in full.items() if max(yes) > no + margin} <= set(kept) < set(full)
+    assert kept == {span: pytest.approx(full[span], abs=1e-3) for span in kept}
 
 
 @torch.no_grad()

@@ -19,6 +19,7 @@ from spanlore.methods.template.statements import Statement, Statements
 from spanlore.methods.template.tree import Tree, log_probabilities
 from spanlore.nn.encoder import Encoder
 from spanlore.nn.hardware import wants_bfloat16
+from spanlore.nn.unpadded import skipping_padding
 from spanlore.text.budget import within_budget
 from spanlore.text.layout import Layout
 from spanlore.text.windows import Window, Windower
@@ -140,18 +141,20 @@ class TemplateMethod(nn.Module):
         first, end = (window.edges[word - window.seen.start] for word in span)
         return [self._start + statement for statement in self._statements.about(tuple(window.ids[first:end]))]
 
-    def scores(self, windows: Sequence[Window]) -> list[dict[Span, list[float]]]:
-        """For each window, the log-probability of each statement about each span that pruning leaves."""
+    def scores(self, windows: Sequence[Window], every: bool = False) -> list[dict[Span, list[float]]]:
+        """For each window, the log-probability of each statement about `every` span, or those that may win."""
         scorer, settings = Scorer(self.encoder.model, *self._encode(windows)), self.settings
         about = {
             (row, span): self.statements(window, span)
             for row, window in enumerate(windows)
             for span in filter(window.layout.respects_given_words, self._spans(window))
         }
-        if settings.prune_below:
+        if every:
+            scores = scorer.full(about)
+        elif settings.prune_below:
             scores = scorer.pruned(about, settings.margin + math.log(settings.prune_below))
         else:
-            scores = scorer.full(about)
+            scores = scorer.contenders(about, settings.margin)
         return [{span: own for (at, span), own in scores.items() if at == row} for row in range(len(windows))]
 
     def _entities(self, scores: dict[Span, list[float]]) -> Iterator[Found]:
@@ -182,4 +185,6 @@ class TemplateMethod(nn.Module):
 
     def _encode(self, windows: Sequence[Window]) -> tuple[Tensor, Tensor]:
         ids, mask = self.encoder.pad([window.ids for window in windows])
-        return self.encoder.model.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state, mask
+        encoder = self.encoder.model.get_encoder()
+        with skipping_padding(encoder.modules() if self.training else (), mask):
+            return encoder(input_ids=ids, attention_mask=mask).last_hidden_state, mask

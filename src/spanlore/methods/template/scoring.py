@@ -37,6 +37,13 @@ class Scorer:
     def full(self, about: About) -> dict[Place, list[float]]:
         return self._run(log_probabilities, about)
 
+    def contenders(self, about: About, margin: float) -> dict[Place, list[float]]:
+        """Without the spans that provably lack `margin`: a statement is no likelier than its beginning."""
+        bounds = self.full({place: [own[0], *up_to_the_fork(own)[1:]] for place, own in about.items()})
+        return self.full(
+            {place: about[place] for place, (no, *yes) in bounds.items() if max(yes) > no + margin}
+        )
+
     def pruned(self, about: About, least_lead: float) -> dict[Place, list[float]]:
         """Without the spans whose labels all lack `least_lead` over "no entity" where their statements fork.
 

@@ -4,6 +4,7 @@ A tree is one decoder row, in which each node sees its ancestors and has its dep
 also shares one set of cross-attention keys.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,8 +16,10 @@ from transformers import PreTrainedModel
 
 from spanlore.methods.template.statements import Statement
 from spanlore.nn.encoder import padded
+from spanlore.nn.unpadded import skipping_padding
 
 TREE_NODES = 384  # bounds the attention, and the logits over the whole vocabulary
+_READS_MEMORY = re.compile(r"(encoder_attn|EncDecAttention)\.[kv]")
 
 
 @dataclass
@@ -98,7 +101,8 @@ def _decoded(model: PreTrainedModel, memory: Tensor, mask: Tensor, rows: Sequenc
         pairs = [(number, ancestor) for node, number in tree.nodes.items() for ancestor in tree.path(node)]
         sees[row, *torch.tensor(pairs, device=device).T] = True
     hidden = torch.zeros(sees.shape, device=device).masked_fill(~sees, torch.finfo(torch.bfloat16).min)
-    with _positioned(decoder, depths):
+    real = padded([[1] * len(tree.nodes) for tree in rows], 0, device)
+    with _positioned(decoder, depths), _unpadded(decoder, real, mask):
         states: Tensor = decoder(
             input_ids=ids,
             attention_mask=hidden[:, None],
@@ -108,6 +112,17 @@ def _decoded(model: PreTrainedModel, memory: Tensor, mask: Tensor, rows: Sequenc
         ).last_hidden_state
     scaled = getattr(model.config, "scale_decoder_outputs", False)  # T5 with a tied output layer
     return states * states.shape[-1] ** -0.5 if scaled else states
+
+
+@contextmanager
+def _unpadded(decoder: nn.Module, nodes: Tensor, memory: Tensor) -> Iterator[None]:
+    """A training batch is about a third padding. Extraction sorts its trees by size, and has little."""
+    parts = list(decoder.named_modules()) if decoder.training else []
+    with (
+        skipping_padding((part for name, part in parts if _READS_MEMORY.search(name)), memory),
+        skipping_padding((part for name, part in parts if not _READS_MEMORY.search(name)), nodes),
+    ):
+        yield
 
 
 @contextmanager
