@@ -19,7 +19,6 @@ SENTENCES = 50
 def main(model, test):
     method = spanlore.load(model)._method
     method.encoder.set_precision("float32")  # bfloat16 alone would move scores by more than 1e-3
-    default = method.settings
     windows = [
         window
         for document in spanlore.read(test)[:SENTENCES]
@@ -30,8 +29,8 @@ def main(model, test):
     def timed(name, work):
         return round(seconds(lambda: scores.update({name: work()})), 1)
 
-    def fast():
-        return [own for group in groups for own in method.scores(group)]
+    def fast(every=False):
+        return [own for group in groups for own in method.scores(group, every)]
 
     def plain(window):
         spans = filter(window.layout.respects_given_words, method._spans(window))
@@ -40,8 +39,7 @@ def main(model, test):
         }
 
     result = {"pruned seconds": timed("pruned", fast)}
-    method.settings = default.model_copy(update={"prune_below": 0})
-    result["tree seconds"] = timed("tree", fast)
+    result["tree seconds"] = timed("tree", lambda: fast(every=True))
     result["plain seconds"] = timed("plain", lambda: [plain(window) for group in groups for window in group])
     result["largest difference"] = max(
         abs(fast - slow)

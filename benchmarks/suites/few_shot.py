@@ -22,11 +22,14 @@ SHOTS = {
     "atis": (10, 20, 50),
 }
 DEV_SENTENCES = 150
+# A third of the default schedule, so its steps are smaller and bolder.
+ONE_PASS = {"epochs": 1, "batch_size": 16, "learning_rate": 1e-4}
+MARGINS, CONLL_DEV_SENTENCES = (1, 3, 5), 300
 IN_DOMAIN = {"organisation": 3925, "misc": 1423, "location": 50, "person": 50}
 
 
 def conll_model(run, method):
-    options = (*METHODS[method], "--epochs", 1)
+    options = (*METHODS[method], *run.config(**ONE_PASS))
     return run.train(run.data / "conll2003/train.conll", *options, shared=f"conll-{method}")
 
 
@@ -79,6 +82,16 @@ def hard_negatives(run, name):
     return headline(run.scores("evaluate", model, dev_file(run, name)))
 
 
+def conll(run):
+    """On test, with the margin that is best on part of the dev file."""
+    model, pool = conll_model(run, "template"), spanlore.read(run.data / "conll2003/dev.conll")
+    dev = saved(random.Random(0).sample(pool, CONLL_DEV_SENTENCES), run.work / "dev.jsonl")
+    models = {margin: with_settings(run, model, margin=margin) for margin in MARGINS}
+    on_dev = {margin: run.scores("evaluate", own, dev)["entities"]["f1"] for margin, own in models.items()}
+    scores = run.scores("evaluate", models[max(on_dev, key=on_dev.get)], run.data / "conll2003/test.conll")
+    return {"dev f1 by margin": on_dev} | headline(scores)
+
+
 def in_domain(run, method):
     """Whole sentences, drawn while no type passes its quota, so that no entity goes unlabelled."""
     documents = spanlore.read(run.data / "conll2003/train.conll")
@@ -94,13 +107,13 @@ def in_domain(run, method):
 
 
 def pruning(run):
-    """F1 without pruning, to set beside few-shot/mit-movie/10/template."""
-    model = with_settings(run, few_shot_model(run, "mit-movie", 10, "template", source=False), prune_below=0)
+    """F1 without pruning, to set beside few-shot/mit-movie/10/template-from-conll."""
+    model = with_settings(run, few_shot_model(run, "mit-movie", 10, "template", source=True), prune_below=0)
     return headline(run.scores("evaluate", model, run.data / "few-shot/mit-movie/test.conll"))
 
 
 def scorer_speed(run):
-    model = few_shot_model(run, "mit-movie", 10, "template", source=False)
+    model = few_shot_model(run, "mit-movie", 10, "template", source=True)
     return json.loads(
         run.python("benchmarks.template_cost", model, run.data / "few-shot/mit-movie/test.conll")["stdout"]
     )
@@ -122,9 +135,7 @@ JOBS |= {
     f"template/in-domain/{method}": partial(in_domain, method=method) for method in ("template", "tagger")
 }
 JOBS |= {
-    "template/conll": lambda run: headline(
-        run.scores("evaluate", conll_model(run, "template"), run.data / "conll2003/test.conll")
-    ),
+    "template/conll": conll,
     "template/unpruned": pruning,
     "speed/template": scorer_speed,
 }
