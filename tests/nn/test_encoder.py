@@ -1,8 +1,11 @@
+from copy import deepcopy
+
 import pytest
 import torch
 from support import FAMILIES
 
 from spanlore.nn.encoder import Encoder
+from spanlore.nn.half import use_bfloat16
 from spanlore.nn.packing import Packing
 
 ROWS = [list(range(5, 25)), [7, 9, 11], list(range(40, 52))]
@@ -44,3 +47,15 @@ def test_bfloat16_follows_training(lively):
     for weight in lively.train().parameters():
         weight.neg_()
     assert_close(lively.eval()(ROWS), lively.plain()(ROWS), 0.05)
+
+
+@torch.inference_mode()
+@pytest.mark.parametrize("bias", [True, False])
+@pytest.mark.parametrize("rows", [(0,), (1,), (3, 70)])
+def test_a_bfloat16_layer_gives_the_plain_product_and_can_be_copied_after_use(rows, bias):
+    layer = torch.nn.Linear(40, 24, bias=bias).eval()
+    inputs = torch.randn(*rows, 80)[..., ::2]
+    plain = layer(inputs)
+    use_bfloat16(layer, True)
+    torch.testing.assert_close(layer(inputs).float(), plain, atol=0.03, rtol=0)
+    assert torch.equal(deepcopy(layer)(inputs), layer(inputs))
