@@ -107,13 +107,14 @@ def in_domain(run, method):
 
 
 def pruning(run):
-    """F1 without pruning, to set beside few-shot/mit-movie/10/template-from-conll."""
-    model = with_settings(run, few_shot_model(run, "mit-movie", 10, "template", source=True), prune_below=0)
-    return headline(run.scores("evaluate", model, run.data / "few-shot/mit-movie/test.conll"))
+    model = few_shot_model(run, "mit-movie", 10, "template", source=False)
+    models = {"default": model, "unpruned": with_settings(run, model, prune_below=0)}
+    test = run.data / "few-shot/mit-movie/test.conll"
+    return {name: headline(run.scores("evaluate", own, test)) for name, own in models.items()}
 
 
 def scorer_speed(run):
-    model = few_shot_model(run, "mit-movie", 10, "template", source=True)
+    model = few_shot_model(run, "mit-movie", 10, "template", source=False)
     return json.loads(
         run.python("benchmarks.template_cost", model, run.data / "few-shot/mit-movie/test.conll")["stdout"]
     )

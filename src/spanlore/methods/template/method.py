@@ -24,7 +24,7 @@ from spanlore.text.budget import within_budget
 from spanlore.text.layout import Layout
 from spanlore.text.windows import Window, Windower
 
-PIECES_AT_ONCE = 256  # of sentences; each piece brings some eight spans
+_PIECES_AT_ONCE = 256  # of sentences; each piece brings some eight spans
 _PIECES_A_STATEMENT = 8
 
 
@@ -124,7 +124,7 @@ class TemplateMethod(nn.Module):
         layouts = list(map(Layout.of, documents))
         found: dict[int, list[Found]] = {id(layout): [] for layout in layouts}
         # Padding would make bfloat16 results depend on batch mates.
-        budget = 0 if wants_bfloat16(self.settings.precision, self.encoder.device) else PIECES_AT_ONCE
+        budget = 0 if wants_bfloat16(self.settings.precision, self.encoder.device) else _PIECES_AT_ONCE
         for group in within_budget([window for layout in layouts for window in self.windows(layout)], budget):
             for window, scores in zip(group, self.scores(group), strict=True):
                 found[id(window.layout)] += self._entities(scores)

@@ -19,6 +19,7 @@ from spanlore.nn.encoder import padded
 from spanlore.nn.unpadded import skipping_padding
 
 TREE_NODES = 384  # bounds the attention, and the logits over the whole vocabulary
+_CACHED_NODES = 4  # whose logits fit the processor's cache while they are summed
 _READS_MEMORY = re.compile(r"(encoder_attn|EncDecAttention)\.[kv]")
 
 
@@ -59,8 +60,6 @@ def log_probabilities(
     states = _decoded(model, memory, mask, rows)
     sizes = [len(tree.nodes) for tree in rows]
     logits = model.get_output_embeddings()(torch.cat([own[:n] for own, n in zip(states, sizes, strict=True)]))
-    if hasattr(model, "final_logits_bias"):
-        logits = logits + model.final_logits_bias
     steps = [
         [
             (first + node) * logits.shape[-1] + piece
@@ -70,7 +69,11 @@ def log_probabilities(
         for s in tree.statements
     ]
     places = padded(steps, -1, memory.device)
-    values = logits.float().log_softmax(-1).flatten().index_select(0, places.flatten().clamp(min=0))
+    wanted, vocabulary, bias = places.flatten().clamp(min=0), logits.shape[-1], _bias(model)
+    parts = logits.split(_CACHED_NODES if logits.is_cpu else len(logits))
+    totals = torch.cat([(part.float() + bias).logsumexp(-1) for part in parts])
+    values = logits.flatten().index_select(0, wanted).float() + bias[wanted % vocabulary]
+    values = values - totals.index_select(0, wanted // vocabulary)
     sums = (values.view_as(places) * (places >= 0)).sum(1)
     return list(sums.split([len(tree.statements) for tree in rows]))
 
@@ -81,14 +84,19 @@ def last_logits(model: PreTrainedModel, memory: Tensor, mask: Tensor, rows: Sequ
     That compares statements which differ in nothing else, without the rest of the vocabulary, whose logits
     are nearly half of a decoder's work.
     """
-    results = []
+    results, bias = [], _bias(model)
     for tree, states in zip(rows, _decoded(model, memory, mask, rows), strict=True):
         nodes, pieces = [tree.nodes[s[:-1]] for s in tree.statements], [s[-1] for s in tree.statements]
         logits = (states[nodes] * model.get_output_embeddings().weight[pieces]).sum(1)
-        results.append(
-            logits + model.final_logits_bias[0, pieces] if hasattr(model, "final_logits_bias") else logits
-        )
+        results.append(logits + bias[pieces])
     return results
+
+
+def _bias(model: PreTrainedModel) -> Tensor:
+    """[vocabulary]. BART keeps it apart from the output layer, and T5 has none."""
+    weight = model.get_output_embeddings().weight
+    bias: Tensor = getattr(model, "final_logits_bias", weight.new_zeros(1, len(weight)))[0]
+    return bias
 
 
 def _decoded(model: PreTrainedModel, memory: Tensor, mask: Tensor, rows: Sequence[Tree]) -> Tensor:
