@@ -106,10 +106,12 @@ def in_domain(run, method):
     return {"training entities": counts} | run.scores("evaluate", model, run.data / "conll2003/test.conll")
 
 
-def pruning(run):
+def pruning(run, sentences=None):
     model = few_shot_model(run, "mit-movie", 10, "template", source=False)
     models = {"default": model, "unpruned": with_settings(run, model, prune_below=0)}
     test = run.data / "few-shot/mit-movie/test.conll"
+    if sentences:
+        test = saved(random.Random(0).sample(spanlore.read(test), sentences), run.work / "test.jsonl")
     return {name: headline(run.scores("evaluate", own, test)) for name, own in models.items()}
 
 
@@ -137,6 +139,7 @@ JOBS |= {
 }
 JOBS |= {
     "template/conll": conll,
-    "template/unpruned": pruning,
+    "template/pruning/sample": partial(pruning, sentences=300),
+    "template/pruning/whole": pruning,
     "speed/template": scorer_speed,
 }
