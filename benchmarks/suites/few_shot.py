@@ -25,6 +25,7 @@ DEV_SENTENCES = 150
 # A third of the default schedule, so its steps are smaller and bolder.
 ONE_PASS = {"epochs": 1, "batch_size": 16, "learning_rate": 1e-4}
 MARGINS, CONLL_DEV_SENTENCES = (1, 3, 5), 300
+THRESHOLDS = (0.4, 0.1, 0.03)
 IN_DOMAIN = {"organisation": 3925, "misc": 1423, "location": 50, "person": 50}
 
 
@@ -75,6 +76,23 @@ def decisions(run, name):
     model, dev = few_shot_model(run, name, 10, "template", source=False), dev_file(run, name)
     models = {"default": model, "paper": with_settings(run, model, margin=0, lead_weight=0)}
     return {rule: headline(run.scores("evaluate", own, dev)) for rule, own in models.items()}
+
+
+def by_threshold(run, model, dev):
+    models = {threshold: with_settings(run, model, threshold=threshold) for threshold in THRESHOLDS}
+    return {
+        threshold: run.scores("evaluate", own, dev)["entities"]["f1"] for threshold, own in models.items()
+    }
+
+
+def thresholds(run, name):
+    return by_threshold(run, few_shot_model(run, name, 10, "span", source=False), dev_file(run, name))
+
+
+def thresholds_on_crossner(run):
+    train, dev = (spanlore.read(run.data / f"crossner/ai/{split}.conll") for split in ("train", "dev"))
+    model = run.train(saved(random.Random(0).sample(train, 25), run.work / "train.jsonl"))
+    return by_threshold(run, model, saved(dev[:DEV_SENTENCES], run.work / "dev.jsonl"))
 
 
 def hard_negatives(run, name):
@@ -132,12 +150,14 @@ JOBS = {
     for source in (False, True)
 }
 for data_set in ("mit-movie", "mit-restaurant"):
+    JOBS[f"threshold/{data_set}"] = partial(thresholds, name=data_set)
     JOBS[f"template/dev/{data_set}/decisions"] = partial(decisions, name=data_set)
     JOBS[f"template/dev/{data_set}/hard"] = partial(hard_negatives, name=data_set)
 JOBS |= {
     f"template/in-domain/{method}": partial(in_domain, method=method) for method in ("template", "tagger")
 }
 JOBS |= {
+    "threshold/crossner-ai": thresholds_on_crossner,
     "template/conll": conll,
     "template/pruning/sample": partial(pruning, sentences=300),
     "template/pruning/whole": pruning,

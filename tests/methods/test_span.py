@@ -1,10 +1,15 @@
+import numpy as np
 import pytest
 from support import FAMILIES, SMALL, assert_same_results, marked, named
 
 import spanlore
-from spanlore import Span
+from spanlore import Document, Span
 from spanlore.methods.catalogue import KINDS
+from spanlore.methods.span.decoding import Findings
+from spanlore.methods.span.settings import SpanInventory, SpanSettings
 from spanlore.methods.spans import Found, compatible, overlap_in
+from spanlore.runtime.folder import read_manifest
+from spanlore.text.layout import Layout
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -35,6 +40,37 @@ def test_entities_overlap_only_as_the_training_data_does(gold, kept):
     guesses = {(0, 3): 0.9, (0, 1): 0.8, (2, 5): 0.7, (1, 3): 0.45}
     found = [Found(Span(*span), "X", score, score) for span, score in guesses.items()]
     assert [item.words for item in compatible(found, overlap_in(Span(*span) for span in gold))] == kept
+
+
+@pytest.mark.parametrize(
+    ("facts", "chosen", "found"),
+    [
+        ({"entities_seen": 20}, {}, ["Ada", "Ben", "Cai"]),
+        ({"entities_seen": 250}, {}, ["Ada", "Ben"]),
+        ({"entities_seen": 5000}, {}, ["Ada"]),
+        ({"entities_seen": 20, "overlap": "nested"}, {}, ["Ada"]),
+        ({"entities_seen": 20, "coreference": True}, {}, ["Ada"]),
+        ({"entities_seen": 20}, {"sampler": "hard"}, ["Ada"]),
+        ({"entities_seen": 20}, {"threshold": 0.1}, ["Ada", "Ben"]),
+        ({}, {}, ["Ada"]),  # a folder that does not hold the count
+    ],
+)
+def test_few_examples_lower_the_threshold(facts, chosen, found):
+    inventory = SpanInventory(
+        **{"labels": ["PER"], "max_width": 6, "overlap": "flat", "lone_sentences": True} | facts
+    )
+    findings = Findings(Layout.of(Document("Ada Ben Cai Dov")), SpanSettings(**chosen), inventory)
+    likely = np.array([0.5, 0.2, 0.04, 0.02])
+    findings.add_entities(np.array([(n, n + 1) for n in range(4)]), np.stack([1 - likely, likely], 1), [])
+    assert [entity.text for entity in findings.document().entities] == found
+
+
+def test_the_entities_of_a_source_model_count_as_seen(train, tmp_path):
+    count = sum(len(document.entities) for document in SMALL)
+    train(epochs=1, output=tmp_path / "base")
+    spanlore.train(SMALL, start_from=tmp_path / "base", epochs=1, output=tmp_path / "model")
+    seen = [read_manifest(tmp_path / name).inventory["entities_seen"] for name in ("base", "model")]
+    assert seen == [count, 2 * count]
 
 
 def test_gold_that_cannot_be_learnt_is_reported_and_still_counts(train):

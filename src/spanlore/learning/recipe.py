@@ -91,7 +91,9 @@ class Recipe:
         inventory = kind.build.take_inventory(layouts, self.settings)
         if "worded" in kind.inventory.model_fields:
             worded = self.pretraining or getattr(earlier and earlier.inventory, "worded", False)
-            inventory = inventory.model_copy(update={"worded": worded, "looks_up": self.kb is not None})
+            seen = inventory.entities_seen + getattr(earlier and earlier.inventory, "entities_seen", 0)
+            facts = {"worded": worded, "looks_up": self.kb is not None, "entities_seen": seen}
+            inventory = inventory.model_copy(update=facts)
         torch.manual_seed(self.settings.seed)
         learner = kind.build(encoder, self.settings, inventory)
         if isinstance(earlier, kind.build):

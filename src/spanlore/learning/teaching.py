@@ -111,6 +111,7 @@ def _widened(source: SpanMethod, taught: list[Layout], labels: LabelSource | Non
         relation_labels=sorted({*old.relation_labels, *new.relation_labels}),
         relation_reach=max(old.relation_reach, new.relation_reach),
         coreference=old.coreference or new.coreference,
+        entities_seen=old.entities_seen + new.entities_seen,
     )
 
 

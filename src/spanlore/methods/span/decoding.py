@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from spanlore.document import Document, Entity, Evidence, Relation, Span
 from spanlore.lookup.reading import Reading, evidence_for
 from spanlore.methods.span.pairing import as_spans, clusters_from
-from spanlore.methods.span.settings import SpanInventory, SpanSettings
+from spanlore.methods.span.settings import SpanInventory, SpanSettings, entity_threshold
 from spanlore.methods.spans import Found, compatible
 from spanlore.runtime.network import Indices, Vectors
 from spanlore.text.layout import Layout
@@ -27,8 +27,12 @@ class Findings:
     links: list[tuple[Span, Span]] = field(default_factory=list)
     relations: dict[tuple[Span, Span, str], float] = field(default_factory=dict)
 
+    @property
+    def _threshold(self) -> float:
+        return entity_threshold(self.settings, self.inventory)
+
     def add_entities(self, spans: Indices, probabilities: Vectors, readings: Sequence[Reading]) -> None:
-        rows = 1 - probabilities[:, 0] > min(_PLAUSIBLE, self.settings.threshold)
+        rows = 1 - probabilities[:, 0] > min(_PLAUSIBLE, self._threshold)
         for words, row in zip(as_spans(spans[rows]), probabilities[rows], strict=True):
             self.plausible[words] = row
             if asked := [reading for reading in readings if any(map(words.overlaps, reading.names))]:
@@ -78,7 +82,7 @@ class Findings:
     def _entities(self) -> Iterator[Found]:
         for words, row in self.plausible.items():
             none, *scores = row.tolist()
-            if 1 - none > self.settings.threshold and self.layout.respects_given_words(words):
+            if 1 - none > self._threshold and self.layout.respects_given_words(words):
                 yield Found(words, self.inventory.labels[scores.index(max(scores))], max(scores), 1 - none)
 
 

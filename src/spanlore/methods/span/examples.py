@@ -68,6 +68,7 @@ def take_inventory(layouts: Sequence[Layout], settings: SpanSettings) -> SpanInv
         relation_labels=relation_labels,
         relation_reach=min(_RELATION_SENTENCES, max(apart, default=0)),
         coreference=any(len(cluster) > 1 for cluster in clusters),
+        entities_seen=sum(map(len, entities)),
     )
 
 

@@ -8,6 +8,8 @@ from spanlore.lookup.settings import LookupSettings
 from spanlore.methods.spans import Overlap
 from spanlore.training.settings import TrainingSettings
 
+_ENOUGH_ENTITIES = 500
+
 
 class SpanSettings(LookupSettings, TrainingSettings):
     max_width: int | None = Field(None, ge=1, le=256)
@@ -15,7 +17,7 @@ class SpanSettings(LookupSettings, TrainingSettings):
     hidden_size: int = Field(256, ge=1, le=4096)
     scorer_size: int = Field(150, ge=1, le=4096)
     dropout: float = Field(0.1, ge=0, lt=1)
-    threshold: float = Field(0.4, gt=0, lt=1)
+    threshold: float | None = Field(None, gt=0, lt=1)
 
     passages: int = Field(4, ge=1, le=100)
     passage_pieces: int = Field(32, ge=8, le=256)
@@ -51,10 +53,22 @@ class SpanInventory(BaseModel):
     coreference: bool = False
     looks_up: bool = False
     worded: bool = False  # whether labels' words inform the classifier
+    entities_seen: int = _ENOUGH_ENTITIES  # in training, with those of the models that it comes from
 
     @property
     def has_pairs(self) -> bool:
         return bool(self.relation_labels) or self.coreference
+
+
+def entity_threshold(settings: SpanSettings, inventory: SpanInventory) -> float:
+    """A model that has seen few entities is too sure that a new name is none.
+
+    A sampler already leans the other way. A doubtful span would also cost more where it may overlap its
+    rivals, or be a relation's argument.
+    """
+    plain = settings.sampler == "none" and inventory.overlap == "flat" and not inventory.has_pairs
+    share = min(1, inventory.entities_seen / _ENOUGH_ENTITIES) if plain else 1
+    return settings.threshold or max(0.03, 0.4 * share**2)
 
 
 PRESETS: dict[str, dict[str, Any]] = {
