@@ -67,7 +67,7 @@ class Extractor:
 
     @property
     def measurements(self) -> dict[str, Any]:
-        """What was measured when this model was made, by `folds`, `teach`, `distill` or `export`."""
+        """What was measured when this model was made, by `dev`, `folds`, `teach`, `distill` or `export`."""
         return self._provenance.measurements
 
     def extract(self, text: str | Document, *, min_score: float = 0.0) -> Document:

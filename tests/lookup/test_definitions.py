@@ -1,10 +1,13 @@
 """The span method's lookup."""
 
+import numpy as np
 import pytest
 from support import marked
 
 import spanlore
 from spanlore import Document, Span
+from spanlore.methods.span.second_pass import repetitions, retyped
+from spanlore.runtime.network import softmax
 from spanlore.text.layout import Layout
 
 NOTES = [
@@ -44,6 +47,23 @@ def test_the_budget_limits_what_is_read(folder):
         1,
         4,
     ]
+
+
+def test_a_name_is_found_again_in_each_passage(folder):
+    predictor = spanlore.load(folder, lookup_budget=100)._predictor
+    (window,) = predictor.windows(Layout.of(Document("Ines moved to Ostby.")))
+    readings = predictor.look_up(window, [Span(3, 4)])
+    ids = [*window.ids, *(piece for reading in readings for piece in reading.block.ids)]
+    found = [edges for _, edges in repetitions(window, readings)]
+    assert [ids[start:end] for start, end in found] == 3 * [window.ids[slice(*window.edges[3:5])]]
+    assert window.pieces <= found[0][0] < found[1][0] < found[2][0]
+
+
+def test_passages_change_the_label_and_not_whether_it_is_a_name():
+    logits = np.array([0.0, 1.0, 0.5], np.float32)
+    shares = softmax(retyped(logits, np.array([[9.0, 0.0, 4.0]], np.float32)))
+    assert shares.argmax() == 2
+    assert shares[0] == pytest.approx(softmax(logits)[0])
 
 
 def test_a_training_sentence_does_not_read_itself(train, kb):

@@ -30,7 +30,7 @@ def reference(encoder, types, example, dense):
     output = encoder.model(
         inputs_embeds=embedded[None], attention_mask=mask, position_ids=offset + positions[None]
     )
-    return output.last_hidden_state[0, : lengths[0]]
+    return output.last_hidden_state[0]
 
 
 @pytest.mark.parametrize("dense", [False, True])

@@ -32,6 +32,17 @@ def test_a_dev_file_calibrates(train, model):
     assert not model.calibrated
 
 
+def test_calibration_is_of_the_weights_that_were_kept(train):
+    # With no labels to match, a dev file's F1 is best while the model still finds little.
+    dev = [
+        *(replace(d, entities=d.entities[:1]) for d in SMALL[:3]),
+        *(replace(d, entities=[]) for d in SMALL[3:]),
+    ]
+    model = train(dev=dev, dev_checks=10)
+    uncalibrated = model._predictor.predict(dev)
+    assert model._provenance.calibration == fit_layers(zip(dev, uncalibrated, strict=True)) != {}
+
+
 def test_a_least_score_takes_relations_along():
     document = linked("[Ada|PER] runs [Orvo|ORG].", [("Ada", "runs", "Orvo")])
     scored = [replace(e, score=score) for e, score in zip(document.entities, (0.9, 0.2), strict=True)]

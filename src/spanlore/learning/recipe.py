@@ -63,10 +63,16 @@ class Recipe:
             reason = "only a template model, or a span model from `pretrain`, reads them"
             notices.add("unused-labels", f"Label words are kept with the model, but {reason}.")
 
-        def dev_score() -> float:
-            pairs = zip(dev, model.extract_many(dev), strict=True)
+        checks: list[list[Document]] = []
+
+        def dev_f1s(found: list[Document]) -> dict[str, float]:
+            pairs = zip(dev, found, strict=True)
             scores = score_pairs(pairs, Notices(), symmetric=learner.predictor.symmetric)
-            return float(mean(layer["f1"] for layer in scores.values()))
+            return {layer: own["f1"] for layer, own in scores.items()}
+
+        def dev_score() -> float:
+            checks.append(list(model.extract_many(dev)))
+            return float(mean(dev_f1s(checks[-1]).values()))
 
         checkpoint = self.scratch(
             learner.encoder.fingerprint(), [*documents, Document(""), *dev], ".safetensors"
@@ -78,7 +84,14 @@ class Recipe:
         if takes_labels_by_words(learner) and set(self.settings.labels) - set(model.labels):
             wider = with_labels(learner, self.settings.labels)
             model = Extractor(Parts.of(wider, provenance.keys), provenance, model._kb, notices)
-        model._note(calibration=fit_layers(zip(dev, model.extract_many(dev), strict=True)))
+            checks.clear()
+        # The best check has predicted the dev file already, unless it came before a resumption.
+        since = trainer.checks_since_best
+        found = checks[-1 - since] if since < len(checks) else list(model.extract_many(dev))
+        model._note(
+            calibration=fit_layers(zip(dev, found, strict=True)),
+            measurements={"dev": dev_f1s(found)} if dev else {},
+        )
         return model
 
     def scratch(self, salt: str, documents: Iterable[Document], suffix: str) -> Path | None:

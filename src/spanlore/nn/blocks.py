@@ -35,7 +35,7 @@ class BlockReader(nn.Module):
         self.types.data.copy_(source.types.data[rows])
 
     def forward(self, encoder: Encoder, examples: Sequence[Sequence[Block]]) -> Tensor:
-        """Each example is an input and its passages. Returns the inputs' vectors: [examples, pieces, width]."""
+        """Each example is an input and its passages. Returns [examples, pieces, width], the input first."""
         ids, types = (
             torch.tensor(list(chain(*column)), device=encoder.device)
             for column in zip(*chain(*examples), strict=True)

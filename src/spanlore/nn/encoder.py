@@ -88,11 +88,11 @@ class Encoder(nn.Module):
         return vectors
 
     def packed(self, embedded: Tensor, lengths: Sequence[Sequence[int]], dense: bool = False) -> Tensor:
-        """[pieces, width], with the block lengths of each example -> [examples, input pieces, width]"""
+        """[pieces, width], with the block lengths of each example -> [examples, pieces, width]"""
         plan = packing.Packing.of(lengths, dense, self.device)
         positions = self.first_position + plan.positions
         output = self.model(inputs_embeds=embedded[None], position_ids=positions[None], packing=plan)
-        return plan.inputs_of(output.last_hidden_state[0].float())
+        return plan.by_example(output.last_hidden_state[0].float())
 
     @property
     def first_position(self) -> int:

@@ -48,10 +48,10 @@ class Packing:
             for block in group:
                 yield block, group if self.dense or block == group[0] else (group[0], block)
 
-    def inputs_of(self, vectors: Tensor) -> Tensor:
-        """[pieces, width] -> [examples, pieces of the longest input, width]"""
-        blocks = vectors.split(self.lengths)
-        return nn.utils.rnn.pad_sequence([blocks[group[0]] for group in self.groups], batch_first=True)
+    def by_example(self, vectors: Tensor) -> Tensor:
+        """[pieces, width] -> [examples, pieces of the longest, width]"""
+        sizes = [sum(self.lengths[group.start : group.stop]) for group in self.groups]
+        return nn.utils.rnn.pad_sequence(list(vectors.split(sizes)), batch_first=True)
 
     @property
     def in_one_call(self) -> bool:

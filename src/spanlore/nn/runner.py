@@ -61,8 +61,8 @@ class TorchNetwork:
         for group in within_budget(rows, budget):
             own = [examples[row.number] for row in group]
             vectors = self.reader(self.encoder, own) if self.reader else self.encoder([e[0].ids for e in own])
-            for row, example, output in zip(group, own, vectors.unbind(), strict=True):
-                yield row.number, output[: len(example[0].ids)]
+            for row, output in zip(group, vectors.unbind(), strict=True):
+                yield row.number, output[: row.pieces]
 
 
 class TorchKeys(TorchNetwork):

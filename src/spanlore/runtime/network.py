@@ -18,7 +18,7 @@ class Network(Protocol):
     positions: int
 
     def read(self, examples: Sequence[Sequence[Block]]) -> list[Vectors]:
-        """Each example is an input and its passages. Returns each input's [pieces, width]."""
+        """Each example is an input and its passages. Returns each one's [pieces, width], the input first."""
 
     def run(self, layer: str, *arrays: NDArray[Any]) -> Vectors:
         """The layer with this dotted name among a method's heads."""

@@ -50,7 +50,7 @@ class OnnxNetwork:
         return self._graphs[layer](*arrays)
 
     def _read(self, example: Sequence[Block]) -> Vectors:
-        return self.run(ENCODER, *encoder_inputs(example))[: len(example[0].ids)]
+        return self.run(ENCODER, *encoder_inputs(example))
 
 
 class _Graph:

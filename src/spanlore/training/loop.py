@@ -49,6 +49,10 @@ class Trainer:
     def is_main_process(self) -> bool:
         return bool(self._accelerator.is_main_process)
 
+    @property
+    def checks_since_best(self) -> int:
+        return self._checkpoint.state.checks_since_best
+
     def fit(
         self, examples: Sequence[Sized], effort: int, dev_score: Callable[[], float] | None, show: bool
     ) -> None:

@@ -66,7 +66,9 @@ class SpanMethod(nn.Module):
             (example, window, readings)
             for example, own in zip(examples, first, strict=True)
             for window, words in zip(example.segment.windows, own, strict=True)
-            if example.entities is not None and (readings := self._look_up(example, window, words, rng))
+            if example.entities is not None
+            and rng.random() < self.settings.second_pass_share
+            and (readings := self._look_up(example, window, words, rng))
         ]
         blocks = [
             [self._obscured(w, readings, rng), *(r.block for r in readings)] for _, w, readings in asked

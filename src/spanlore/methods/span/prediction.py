@@ -10,6 +10,7 @@ from spanlore.lookup.definitions import Definitions
 from spanlore.lookup.reading import Reading, input_block, read, tag_classes
 from spanlore.methods.span.decoding import Findings, unsure_spans
 from spanlore.methods.span.pairing import argument_pairs, as_spans, best_rows, mention_pairs
+from spanlore.methods.span.second_pass import repetitions, retyped
 from spanlore.methods.span.segments import SEGMENT_PIECES, Segment, segments
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
 from spanlore.methods.spans import candidates
@@ -56,7 +57,8 @@ class SpanPredictor:
         mentions = None
         for held in _batches(segment for own in findings for segment in self.segments(own.layout)):
             windows = [window for segment in held for window in segment.windows]
-            encoded = self._words(windows, [()] * len(windows))
+            pieces = self.network.read([[input_block(window)] for window in windows])
+            encoded = map(word_vectors, pieces, (window.edges for window in windows))
             scored: list[_Scored] = []
             for segment in held:
                 words, before = (
@@ -76,10 +78,6 @@ class SpanPredictor:
         retrieved = self.retriever.retrieve(window, names, training) if self.retriever else ()
         tags = tag_classes(self.inventory.labels)
         return [read(item, self.network.tokenizer, self._passage_size, tags) for item in retrieved]
-
-    def _words(self, windows: Sequence[Window], readings: Sequence[Sequence[Reading]]) -> Iterator[Vectors]:
-        blocks = [[input_block(w), *(r.block for r in own)] for w, own in zip(windows, readings, strict=True)]
-        return map(word_vectors, self.network.read(blocks), (window.edges for window in windows))
 
     def _vectors(self, window: Window, words: Vectors, spans: Indices) -> Vectors:
         return self.network.run("spans.vectors", words, *np.ascontiguousarray(spans.T - window.seen.start))
@@ -137,7 +135,6 @@ class SpanPredictor:
         findings.add_relations(spans[rows][pairs.heads], spans[rows][pairs.tails], softmax(logits))
 
     def _reconsidered(self, scored: list[_Scored]) -> Iterator[tuple[_Scored, Sequence[Reading]]]:
-        """Spans that overlap a looked-up name take the mean of both passes' logits."""
         asked = []
         for own in scored:
             unsure = (
@@ -149,13 +146,26 @@ class SpanPredictor:
                 asked.append((own, readings))
             else:
                 yield own, ()
-        encoded = self._words([own.window for own, _ in asked], [readings for _, readings in asked])
-        for (own, readings), words in zip(asked, encoded, strict=True):
-            starts, ends = np.array([name for reading in readings for name in reading.names]).T
-            rows = ((own.spans[:, :1] < ends) & (starts < own.spans[:, 1:])).any(1)
-            second = self.network.run("spans.classify", self._vectors(own.window, words, own.spans[rows]))
-            own.logits[rows] = (own.logits[rows] + second) / 2
+        blocks = [[input_block(own.window), *(r.block for r in readings)] for own, readings in asked]
+        for (own, readings), pieces in zip(asked, self.network.read(blocks), strict=True):
+            self._second_pass(own, readings, pieces)
             yield own, readings
+
+    def _second_pass(self, own: _Scored, readings: Sequence[Reading], pieces: Vectors) -> None:
+        """Spans that overlap a looked-up name take the mean of both passes. Updates `own.logits`."""
+        window, spans, logits = own
+        starts, ends = np.array([name for reading in readings for name in reading.names]).T
+        rows = ((spans[:, :1] < ends) & (starts < spans[:, 1:])).any(1)
+        vectors = self._vectors(window, word_vectors(pieces, window.edges), spans[rows])
+        logits[rows] = (logits[rows] + self.network.run("spans.classify", vectors)) / 2
+        repeated: dict[Span, list[Vectors]] = {}
+        for name, edges in repetitions(window, readings):
+            whole = np.array([[0], [len(edges) - 1]], np.int64)
+            vector = self.network.run("spans.vectors", word_vectors(pieces, edges), *whole)
+            repeated.setdefault(name, []).append(vector)
+        for name, found in repeated.items():
+            row = (spans == name).all(1).argmax()
+            logits[row] = retyped(logits[row], self.network.run("spans.classify", np.concatenate(found)))
 
 
 def _batches(waiting: Iterable[Segment]) -> Iterator[list[Segment]]:

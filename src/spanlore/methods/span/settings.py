@@ -12,6 +12,7 @@ _ENOUGH_ENTITIES = 500
 
 
 class SpanSettings(LookupSettings, TrainingSettings):
+    dev_checks: int = Field(2, ge=1)
     max_width: int | None = Field(None, ge=1, le=256)
     span_vectors: Literal["projected", "ends"] = "projected"
     hidden_size: int = Field(256, ge=1, le=4096)
@@ -22,6 +23,7 @@ class SpanSettings(LookupSettings, TrainingSettings):
     passages: int = Field(4, ge=1, le=100)
     passage_pieces: int = Field(32, ge=8, le=256)
     lookup_budget: float | None = Field(2.0, gt=0)
+    second_pass_share: float = Field(0.15, gt=0, le=1)
     hidden_pieces: float = Field(0.15, ge=0, le=1)
 
     relation_threshold: float = Field(0.3, gt=0, lt=1)
