@@ -7,6 +7,7 @@ import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer, DataCollatorForTokenClassification
 
 import spanlore
+from spanlore.nn.hardware import wants_bfloat16
 from spanlore.text.layout import covering
 from spanlore.text.tags import tags_from_ranges
 
@@ -33,7 +34,7 @@ def main(path, encoder, epochs, output=None, precision="float32"):
     for _ in range(int(epochs)):
         rng.shuffle(rows)
         for start in range(0, len(rows), BATCH):
-            with torch.autocast("cpu", enabled=precision == "bfloat16"):
+            with torch.autocast("cpu", enabled=wants_bfloat16(precision, model.device)):
                 loss = model(**collate(rows[start : start + BATCH])).loss
             loss.backward()
             torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)

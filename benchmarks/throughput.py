@@ -11,12 +11,14 @@ import transformers
 import spanlore
 from benchmarks.knowledge_cost import seconds
 from spanlore import Document, Entity
+from spanlore.nn.hardware import best_device, has_bfloat16
 
 WARM_UP = 8
 
 
 def pipeline(path, best=False):
-    options = {"dtype": torch.bfloat16, "batch_size": 16} if best else {}
+    dtype = torch.bfloat16 if has_bfloat16(best_device()) else torch.float32  # emulating it is slower
+    options = {"dtype": dtype, "batch_size": 16} if best else {}
     run = transformers.pipeline("token-classification", path, aggregation_strategy="first", **options)
 
     def entities(text, found):

@@ -4,10 +4,10 @@ import json
 from itertools import cycle, islice
 
 import spanlore
-from benchmarks.inputs import as_typed, headline, saved
+from benchmarks.inputs import as_typed, saved
 from benchmarks.runner import cost
-from benchmarks.suites.entities import crossner_model
 from benchmarks.suites.lookup import corpus_of, knowledge_base
+from benchmarks.suites.recipe import domain_model, whole_model
 from benchmarks.suites.speed import small_model
 from spanlore import Document
 
@@ -32,7 +32,7 @@ def int8(run, model, name):
 
 
 def teacher(run):
-    return crossner_model(run, DOMAIN)
+    return domain_model(run, DOMAIN, "quick")
 
 
 def student(run):
@@ -40,12 +40,12 @@ def student(run):
 
 
 def reader(run):
-    return run.train(split(run, "train"), "--kb", kb(run), shared=f"{DOMAIN}-lookup")
+    return whole_model(run, DOMAIN, "quick")
 
 
 def peers(run):
     folder = run.work_root / "models" / f"{DOMAIN}-peers"
-    tagging = (split(run, "train"), "roberta-base", PEER_EPOCHS, folder / "tagger", "bfloat16")
+    tagging = (split(run, "train"), "roberta-base", PEER_EPOCHS, folder / "tagger", "auto")
     run.python("benchmarks.plain_loop", *tagging, memo=folder)
     run.python("benchmarks.spacy_peer", raw(run, "train"), folder / "spacy", memo=folder)
     return [
@@ -75,10 +75,6 @@ def budgets(run):
     )
 
 
-def on_dev(run, model):
-    return headline(run.scores("evaluate", model, raw(run, "dev")))
-
-
 def start_up(run, repeats=5):
     """The quickest of several starts, each with a command of its own so that none is skipped as done."""
     model = int8(run, teacher(run), "teacher")
@@ -104,9 +100,6 @@ def service(run, model, requests):
 
 
 JOBS = {
-    "dev/teacher": lambda run: on_dev(run, teacher(run)),
-    "dev/lookup": lambda run: on_dev(run, reader(run)),
-    "dev/student": lambda run: on_dev(run, student(run)),
     "speed/peers": against_peers,
     "speed/budgets": budgets,
     "speed/start-up": start_up,
