@@ -17,6 +17,10 @@ from pathlib import Path
 
 from spanlore.output import replacing
 
+_LAUNCHER = shlex.split(
+    "torch.distributed.run --local-addr 127.0.0.1 --rdzv-backend c10d --rdzv-endpoint 127.0.0.1:0"
+)
+
 
 @dataclass
 class Run:
@@ -56,13 +60,14 @@ class Run:
             _save(self.record, record | {"commands": self.commands})
             print(f"finished {self.name}, seed {self.seed}", flush=True)
 
-    def train(self, data, *options, verb="train", shared=None):
+    def train(self, data, *options, verb="train", shared=None, processes=1):
         """Train a model and return its folder. Jobs that name the same `shared` model train it once."""
         folder = self.work_root / "models" / shared / f"seed-{self.seed}" if shared else self.work
         with _lock(folder / "model.lock", wait=True):
             seed = () if verb == "export" else ("--seed", self.seed)
             arguments = (verb, data, "-o", folder / "model", *seed, "--overwrite", *options)
-            self.spanlore(*arguments, memo=folder)
+            launcher = (*_LAUNCHER, "--nproc-per-node", processes, "-m") if processes > 1 else ()
+            self.python(*launcher, "spanlore", *arguments, memo=folder)
         return folder / "model"
 
     def config(self, **settings):

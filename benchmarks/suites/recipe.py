@@ -27,7 +27,8 @@ def base_model(run, size):
     """`small` is `quick` on a small encoder, for jobs that train many times."""
     options = (*BASES["quick"], "--encoder", SMALL_ENCODER) if size == "small" else BASES[size]
     corpora = sorted((run.data / "pretraining").glob("*.conll"))
-    return run.train(*corpora, *options, *rate(run, size), verb="pretrain", shared=f"base-{size}")
+    how = {"verb": "pretrain", "shared": f"base-{size}", "processes": 2 if size == "full" else 1}
+    return run.train(*corpora, *options, *rate(run, size), **how)
 
 
 def from_base(run, data, size, *options, name):
