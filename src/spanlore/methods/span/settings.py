@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from spanlore.lookup.settings import LookupSettings
 from spanlore.methods.spans import Overlap
@@ -12,7 +12,6 @@ _ENOUGH_ENTITIES = 500
 
 
 class SpanSettings(LookupSettings, TrainingSettings):
-    dev_checks: int = Field(2, ge=1)
     max_width: int | None = Field(None, ge=1, le=256)
     span_vectors: Literal["projected", "ends"] = "projected"
     hidden_size: int = Field(256, ge=1, le=4096)
@@ -41,6 +40,12 @@ class SpanSettings(LookupSettings, TrainingSettings):
     sample_feeds_pruner: bool = False
     smote_neighbours: int = Field(10, ge=1)
     smote_positives: int = Field(10, ge=1, le=1000)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _few_dev_checks(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """With lookup, a check costs as much as several epochs. `patience` needs more of them to act on."""
+        return given if given.get("patience") else {"dev_checks": 2, **given}
 
 
 class SpanInventory(BaseModel):
