@@ -1,6 +1,7 @@
 import json
 import resource
 import shutil
+import zlib
 
 import pytest
 
@@ -38,6 +39,12 @@ def test_a_manifest_that_does_not_fit(folder, change, message):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
     with pytest.raises(SpanloreError, match=message):
         spanlore.load(folder)
+
+
+def test_checksums_are_crc32(folder):
+    stored = json.loads((folder / "spanlore.json").read_text())["checksums"]
+    assert "heads.safetensors" in stored
+    assert stored == {name: zlib.crc32((folder / name).read_bytes()) for name in stored}
 
 
 def test_the_examples_may_be_deleted(folder, model):

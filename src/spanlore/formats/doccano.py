@@ -17,20 +17,20 @@ from spanlore.formats.tokens import note_lost_scores
 _SPAN_KEYS = ("entities", "label", "labels")
 
 
-class _Span(BaseModel):
+class _Span(BaseModel, defer_build=True):
     id: int | str | None = None
     start_offset: int
     end_offset: int
     label: Label
 
 
-class _Relation(BaseModel):
+class _Relation(BaseModel, defer_build=True):
     from_id: int | str
     to_id: int | str
     type: Label
 
 
-class _Document(BaseModel):
+class _Document(BaseModel, defer_build=True):
     model_config = ConfigDict(extra="allow")
 
     id: Any = None

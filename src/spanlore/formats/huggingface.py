@@ -20,7 +20,7 @@ from spanlore.text.words import without_surrogates
 _TAG_KEYS = ("fine_ner_tags", "ner_tags", "tags", "labels")  # Few-NERD has the first two
 
 
-class _Row(BaseModel):
+class _Row(BaseModel, defer_build=True):
     id: Any = None
     tokens: list[Text]
     tags: list[int | str] = Field(validation_alias=AliasChoices(*_TAG_KEYS))

@@ -18,7 +18,7 @@ _UNLABELLED_RELATION = "related"
 _BOOKKEEPING = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 
 
-class _Value(BaseModel):
+class _Value(BaseModel, defer_build=True):
     start: int
     end: int
     text: Any = None
@@ -29,7 +29,7 @@ class _Value(BaseModel):
         return Claim(self.start, self.end, self.text if isinstance(self.text, str) else None)
 
 
-class _Result(BaseModel):
+class _Result(BaseModel, defer_build=True):
     type: str = ""
     id: str | int | None = None
     value: Any = None
@@ -39,7 +39,7 @@ class _Result(BaseModel):
     labels: list[Label] | None = None
 
 
-class _Annotation(BaseModel):
+class _Annotation(BaseModel, defer_build=True):
     id: int | str | None = None
     result: list[_Result] = []
     was_cancelled: bool | None = False
@@ -48,7 +48,7 @@ class _Annotation(BaseModel):
     updated_at: str | float | None = None
 
 
-class _Task(BaseModel):
+class _Task(BaseModel, defer_build=True):
     id: Any = None
     data: dict[str, Any]
     annotations: list[_Annotation] = Field([], validation_alias=AliasChoices("annotations", "completions"))

@@ -15,7 +15,7 @@ from spanlore.formats.standoff import Draft, note_lost_clusters, settled
 from spanlore.formats.tokens import Tokens, note_lost_scores
 
 
-class _Span(BaseModel):
+class _Span(BaseModel, defer_build=True):
     start: int
     end: int
     text: Any = None
@@ -23,7 +23,7 @@ class _Span(BaseModel):
     answer: str = "accept"
 
 
-class _Relation(BaseModel):
+class _Relation(BaseModel, defer_build=True):
     label: Label
     head: int | None = None
     child: int | None = None
@@ -31,7 +31,7 @@ class _Relation(BaseModel):
     child_span: _Span | None = None
 
 
-class _Task(BaseModel):
+class _Task(BaseModel, defer_build=True):
     model_config = ConfigDict(extra="allow")
 
     id: Any = None

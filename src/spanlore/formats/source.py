@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from charset_normalizer import from_bytes
 from xopen import xopen
 
 from spanlore.errors import SpanloreError
@@ -66,6 +65,8 @@ def _encoding(sample: bytes, path: Path) -> str:
     try:  # valid UTF-8 is not up for a vote: charset-normalizer prefers Windows-1252 for some of it
         text, encoding = codecs.utf_8_decode(sample, "strict", len(sample) < _SAMPLE_BYTES)[0], "utf_8_sig"
     except UnicodeDecodeError:
+        from charset_normalizer import from_bytes
+
         match = from_bytes(sample, cp_isolation=["utf_16", "utf_32", "cp1252"]).best()
         text, encoding = str(match), match.encoding if match else ""
     if not encoding or "\0" in text:

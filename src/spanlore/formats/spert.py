@@ -14,19 +14,19 @@ from spanlore.formats.standoff import between_entities, note_lost_clusters
 from spanlore.formats.tokens import Tokens, TokenText, note_lost_scores
 
 
-class _Entity(BaseModel):
+class _Entity(BaseModel, defer_build=True):
     type: Label
     start: int
     end: int
 
 
-class _Relation(BaseModel):
+class _Relation(BaseModel, defer_build=True):
     type: Label
     head: int
     tail: int
 
 
-class _Document(BaseModel):
+class _Document(BaseModel, defer_build=True):
     model_config = ConfigDict(extra="allow")
 
     orig_id: Any = None

@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from spanlore import formats
 from spanlore.document import Document
 from spanlore.errors import Notices, SpanloreError, needs
@@ -46,6 +44,8 @@ def run(task: Task, source: Iterable[Document], output: Path, notices: Notices, 
 
 @contextmanager
 def _working_folder(output: Path) -> Iterator[Path]:
+    from filelock import FileLock, Timeout  # slow to import, and printing needs no lock
+
     folder = Path(f"{output.resolve()}.partial")
     if folder.exists() and any(folder.iterdir()) and not (folder / _MARK).exists():
         raise SpanloreError("is in the way of this job's unfinished parts. Move it.", str(folder))

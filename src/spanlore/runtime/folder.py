@@ -1,13 +1,13 @@
 """The model folder: a versioned manifest, and the files that it vouches for."""
 
 import json
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
+from zlib_ng import zlib_ng
 
 from spanlore.errors import SpanloreError
 from spanlore.output import check_free, check_writable, replacing
@@ -96,6 +96,6 @@ def damaged(folder: Path, fault: str) -> SpanloreError:
 def _checksum(file: Path) -> int:
     checksum = 0
     with file.open("rb") as content:
-        while block := content.read(1 << 22):
-            checksum = zlib.crc32(block, checksum)
+        while block := content.read(1 << 18):
+            checksum = zlib_ng.crc32(block, checksum)  # many times as fast as zlib
     return checksum
