@@ -10,7 +10,7 @@ from benchmarks.suites.entities import crossner_model
 from benchmarks.suites.few_shot import SHOTS
 from benchmarks.suites.lookup import corpus_of, knowledge_base
 
-BASES = {"quick": ("--sample", 6000), "full": ()}
+BASES = {"quick": ("--sample", 6000), "accurate": ("--sample", 6000), "full": ()}
 SMALL_RATE = 2e-4  # the default suits a base-size encoder
 TAUGHT, ADDED = 100, (67, 133, 200)
 
@@ -19,7 +19,9 @@ def split(run, domain, name):
     return run.data / "crossner" / domain / f"{name}.conll"
 
 
-def rate(run, size):
+def tuning(run, size):
+    if size == "accurate":
+        return "--preset", size
     return run.config(learning_rate=SMALL_RATE) if size == "small" else ()
 
 
@@ -28,11 +30,11 @@ def base_model(run, size):
     options = (*BASES["quick"], "--encoder", SMALL_ENCODER) if size == "small" else BASES[size]
     corpora = sorted((run.data / "pretraining").glob("*.conll"))
     how = {"verb": "pretrain", "shared": f"base-{size}", "processes": 2 if size == "full" else 1}
-    return run.train(*corpora, *options, *rate(run, size), **how)
+    return run.train(*corpora, *options, *tuning(run, size), **how)
 
 
 def from_base(run, data, size, *options, name):
-    return run.train(data, "--from", base_model(run, size), *rate(run, size), *options, shared=name)
+    return run.train(data, "--from", base_model(run, size), *tuning(run, size), *options, shared=name)
 
 
 def domain_model(run, domain, size):
@@ -44,9 +46,9 @@ def whole_model(run, domain, size):
     return from_base(run, split(run, domain, "train"), size, *options, name=f"{domain}-{size}-whole")
 
 
-def part(run, domain, size=None):
+def part(run, domain, size=None, on="dev"):
     model = domain_model(run, domain, size) if size else crossner_model(run, domain)
-    return headline(run.scores("evaluate", model, split(run, domain, "dev")))
+    return headline(run.scores("evaluate", model, split(run, domain, on)))
 
 
 def whole(run, domain, size):
@@ -118,5 +120,6 @@ for name in DOMAINS:
 for base in BASES:
     for name in DOMAINS:
         JOBS[f"recipe/parts/{name}/{base}"] = partial(part, domain=name, size=base)
+        JOBS[f"recipe/no-kb/{name}/{base}"] = partial(part, domain=name, size=base, on="test")
         JOBS[f"recipe/{base}/{name}"] = partial(whole, domain=name, size=base)
     JOBS |= {f"recipe/{base}/{name}": partial(few_shot, name=name, size=base) for name in SHOTS}

@@ -86,13 +86,14 @@ def start_up(run, repeats=5):
 
 
 def large_job(run):
-    model, texts = int8(run, student(run), "student"), [d.text for d in spanlore.read(raw(run, "test"))]
-    result = {}
+    """Short documents, on which the cost of each, and any memory kept for each, show most."""
+    model, result = int8(run, student(run), "student"), {}
+    texts = sorted((document.text for document in spanlore.read(raw(run, "test"))), key=len)[:100]
     for size in (10_000, 100_000):
         documents = (Document(f"{text} ({n})") for n, text in enumerate(islice(cycle(texts), size)))
         source, out = saved(documents, run.work / f"{size}.jsonl"), run.work / "out.jsonl"
         result[f"{size} documents"] = cost(run.spanlore("extract", model, source, "-o", out, "--overwrite"))
-    return result
+    return result | {"words a document": 1 + sum(len(text.split()) for text in texts) / len(texts)}
 
 
 def service(run, model, requests):

@@ -21,6 +21,14 @@ def test_each_family_learns_and_survives_a_save(train, encoder_of, family, tmp_p
     )
 
 
+def test_a_preset_says_when_its_encoder_is_not_used(model):
+    def said(**options):
+        return "\n".join(map(str, spanlore.train(SMALL, start_from=model, epochs=1, **options).notices))
+
+    assert "which --from brings, and not roberta-large" in said(preset="accurate")
+    assert "--from brings" not in said()
+
+
 def test_nested_data_gives_nested_entities(train):
     data = [
         marked(f"[[{place}|LOC] Credit Union|ORG] opened.") for place in ("Tarn Valley", "Ostby", "Lulea")

@@ -32,7 +32,7 @@ def train(
     kb: Annotated[Path | None, Option(help="A knowledge base to look names up in.")] = None,
     method: Annotated[str | None, Option(help="span (the default), tagger or template.")] = None,
     preset: Annotated[
-        str | None, Option(help="span-sampling, self-adaptive, realm-ner or template-ner.")
+        str | None, Option(help="accurate, span-sampling, self-adaptive, realm-ner or template-ner.")
     ] = None,
     encoder: Annotated[str | None, Option(help="A Hugging Face name or a folder [roberta-base].")] = None,
     start_from: Annotated[Path | None, Option("--from", help="A model to start from.")] = None,

@@ -29,7 +29,7 @@ def train(documents: formats.Source, **options: Any) -> Extractor:
     - `folds`: without `dev`, measure and calibrate by cross-validation.
     - `sample`: learn from this many of the documents, drawn at random.
     - `kb`: a `KnowledgeBase` or its path, to look names up in.
-    - `method`, `preset`: "span", "tagger" or "template", and a paper's recipe.
+    - `method`, `preset`: "span", "tagger" or "template", and "accurate" or a paper's recipe.
     - `labels`: a file or mapping of label words.
     - `start_from`: a model or its folder, to start from. With `keep_labels`, its labels are given too.
     - `output`, `overwrite`: where to save the model. The same call then resumes a run that was stopped.
@@ -94,6 +94,10 @@ def _learn(
     corpora = corpora if sample is None else sampled(corpora, sample, settings.seed)
     dev_documents = [] if dev is None else [own.document for own in labelled(dev, kind.build.layers, notices)]
     name = encoder_for(kind, base, settings.encoder, list(chain(*corpora)), notices)
+    if base and settings.encoder not in (None, name):
+        notices.add(
+            "unused-encoder", f"The encoder is {name}, which --from brings, and not {settings.encoder}."
+        )
     settings = settings.model_copy(update={"encoder": name})
     if pretraining and sum(len(own.sentence_ranges()) for own in chain(*corpora)) >= _ONE_PASS_SENTENCES:
         settings = settings.model_copy(update={"epochs": settings.epochs or 1})

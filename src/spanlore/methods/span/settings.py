@@ -1,4 +1,4 @@
-"""What the user may choose for the span method, what it takes from the data, and the paper's recipe."""
+"""What the user may choose for the span method, what it takes from the data, and its presets."""
 
 from typing import Any, Literal
 
@@ -93,5 +93,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         "threshold": 0.5,
         "relation_threshold": 0.5,
         "train_word_embeddings": True,
-    }
+    },
+    "accurate": {"encoder": "roberta-large", "learning_rate": 2.5e-5},
 }
