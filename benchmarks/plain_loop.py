@@ -26,9 +26,8 @@ def main(path, encoder, epochs, output=None, precision="float32"):
         row = tokenizer([document.text[start:end] for start, end in document.words], is_split_into_words=True)
         rows.append({**row, "labels": [-100 if word is None else tags[word] for word in row.word_ids()]})
 
-    model = AutoModelForTokenClassification.from_pretrained(
-        encoder, id2label=dict(enumerate(classes)), dtype=torch.float32
-    )
+    names = {number: f"{prefix}-{label}" if label else prefix for (prefix, label), number in classes.items()}
+    model = AutoModelForTokenClassification.from_pretrained(encoder, id2label=names, dtype=torch.float32)
     optimizer = torch.optim.AdamW(model.train().parameters(), lr=5e-5)
     collate, rng = DataCollatorForTokenClassification(tokenizer), random.Random(0)
     for _ in range(int(epochs)):

@@ -1,6 +1,7 @@
 """Speed and F1 of several extractors in one process: `python -m benchmarks.throughput GOLD NAME=KIND:PATH...`"""
 
 import json
+import re
 import sys
 from functools import partial
 
@@ -14,6 +15,7 @@ from spanlore import Document, Entity
 from spanlore.nn.hardware import best_device, has_bfloat16
 
 WARM_UP = 8
+_TRIMMED = re.compile(r"\w(?:.*\w)?")
 
 
 def pipeline(path, best=False):
@@ -22,14 +24,15 @@ def pipeline(path, best=False):
     run = transformers.pipeline("token-classification", path, aggregation_strategy="first", **options)
 
     def entities(text, found):
-        # A byte-level tokenizer's offsets may include the space before a word.
-        starts = (own["end"] - len(text[own["start"] : own["end"]].lstrip()) for own in found)
-        return [Entity(at, own["end"], own["entity_group"]) for at, own in zip(starts, found, strict=True)]
+        # With a byte-level tokenizer the pipeline's words run from space to space, punctuation and all.
+        for own in found:
+            if name := _TRIMMED.search(text, own["start"], own["end"]):
+                yield Entity(*name.span(), own["entity_group"])
 
     def extract(texts):
         order = sorted(texts, key=len) if best else texts
         found = dict(zip(order, run(order), strict=True))
-        return [Document(text, entities=entities(text, found[text])) for text in texts]
+        return [Document(text, entities=list(entities(text, found[text]))) for text in texts]
 
     return extract
 
