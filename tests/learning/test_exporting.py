@@ -71,6 +71,15 @@ def test_int8_results_ignore_batch_mates(quantised):
     assert_same_results(list(model.extract_many(TEXTS)), list(map(model.extract, TEXTS)), tolerance=0)
 
 
+def test_results_ignore_the_number_of_cores(quantised, monkeypatch):
+    results = []
+    for cores in ("1", "3"):
+        monkeypatch.setenv("OMP_NUM_THREADS", cores)
+        results.append(list(spanlore.load(quantised).extract_many(TEXTS)))
+    assert any(document.entities for document in results[0])
+    assert_same_results(*results, tolerance=0)
+
+
 def test_int8_weights_cannot_saturate(quantised):
     graph = onnx.load(next(quantised.rglob("encoder.onnx"))).graph
     weights = [onnx.numpy_helper.to_array(tensor) for tensor in graph.initializer]

@@ -1,6 +1,7 @@
 import torch
 
 from spanlore.nn.pooling import range_means, word_means
+from spanlore.runtime.network import word_vectors
 
 
 def test_fast_means_equal_plain_ones():
@@ -8,5 +9,6 @@ def test_fast_means_equal_plain_ones():
     words = word_means(vectors, torch.tensor([[1, 2, 8], [1, 4, 0]]))
     plain = [vectors[0, 1:2].mean(0), vectors[0, 2:8].mean(0), vectors[1, 1:4].mean(0)]
     torch.testing.assert_close(words.flatten(0, 1), torch.stack([*plain, torch.zeros(4)]))
+    torch.testing.assert_close(word_vectors(vectors[0].numpy(), [1, 2, 8]), torch.stack(plain[:2]).numpy())
     ranges = range_means(vectors[0], torch.tensor([1, 2, 4]), torch.tensor([2, 8, 4]))
     torch.testing.assert_close(ranges, torch.stack([*plain[:2], torch.zeros(4)]))

@@ -1,6 +1,6 @@
 """Torch modules as the networks that extraction runs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -46,8 +46,8 @@ class TorchNetwork:
         return [self.memory[key] for key in keys]
 
     @torch.inference_mode()
-    def read(self, examples: Sequence[Sequence[Block]]) -> list[Vectors]:
-        return [vectors.cpu().numpy() for vectors in self.pieces(examples)]
+    def read(self, examples: Iterable[Sequence[Block]]) -> list[Vectors]:
+        return [vectors.cpu().numpy() for vectors in self.pieces(list(examples))]
 
     @torch.inference_mode()
     def run(self, layer: str, *arrays: NDArray[Any]) -> Vectors:

@@ -3,7 +3,7 @@
 import json
 import logging
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +31,8 @@ class Recorder(TorchNetwork):
         self.calls: dict[str, Sequence[NDArray[Any]]] = {}
         self.examples: list[Sequence[Block]] = []
 
-    def read(self, examples: Sequence[Sequence[Block]]) -> list[Vectors]:
+    def read(self, examples: Iterable[Sequence[Block]]) -> list[Vectors]:
+        examples = list(examples)
         self.examples += examples
         return super().read(examples)
 

@@ -1,6 +1,6 @@
 """What extraction needs of a network, so that the same code runs on torch and on ONNX."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -17,8 +17,8 @@ class Network(Protocol):
     tokenizer: PieceTokenizer
     positions: int
 
-    def read(self, examples: Sequence[Sequence[Block]]) -> list[Vectors]:
-        """Each example is an input and its passages. Returns each one's [pieces, width], the input first."""
+    def read(self, examples: Iterable[Sequence[Block]]) -> Iterable[Vectors]:
+        """Each example is an input and its passages. Gives each one's [pieces, width], the input first."""
 
     def run(self, layer: str, *arrays: NDArray[Any]) -> Vectors:
         """The layer with this dotted name among a method's heads."""
@@ -36,8 +36,12 @@ class KeyNetwork(Network, Protocol):
 
 def word_vectors(pieces: Vectors, edges: Sequence[int]) -> Vectors:
     """[pieces, width] -> [words, width], each word the mean of its pieces."""
-    sums: Vectors = np.add.reduceat(pieces[: edges[-1]], edges[:-1])
-    return sums / np.diff(edges).astype(np.float32)[:, None]
+    starts, sizes = np.array(edges[:-1], np.int64), np.diff(edges)
+    sums: Vectors = pieces[starts]
+    for depth in range(1, sizes.max(initial=0)):  # `np.add.reduceat` goes by column, and is far slower
+        longer = np.flatnonzero(sizes > depth)
+        sums[longer] += pieces[starts[longer] + depth]
+    return sums / sizes.astype(np.float32)[:, None]
 
 
 def softmax(logits: Vectors) -> Vectors:

@@ -7,7 +7,7 @@ so in a batch a result would depend on its mates.
 import json
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -38,13 +38,15 @@ class OnnxNetwork:
         self.width: int = facts["width"]
         self.fingerprint: str = facts["fingerprint"]
         self.precision = "float32"
-        self._threads = ThreadPoolExecutor(cores())
-        tokenizer = self._threads.submit(Tokenizer.from_file, str(path / TOKENIZER))
+        threads = ThreadPoolExecutor(cores())
+        self._map: Callable[..., Iterator[Vectors]] = threads.map if cores() > 1 else map
+        tokenizer = threads.submit(Tokenizer.from_file, str(path / TOKENIZER))
         self._graphs = {file.stem: _Graph(file) for file in path.glob("*.onnx")}
         self.tokenizer = PieceTokenizer(tokenizer.result())
 
-    def read(self, examples: Sequence[Sequence[Block]]) -> list[Vectors]:
-        return list(self._threads.map(self._read, examples))
+    def read(self, examples: Iterable[Sequence[Block]]) -> Iterator[Vectors]:
+        """The encoder works on while the caller makes later examples, and uses earlier results."""
+        return self._map(self._read, examples)
 
     def run(self, layer: str, *arrays: NDArray[Any]) -> Vectors:
         return self._graphs[layer](*arrays)

@@ -1,6 +1,7 @@
 """Extraction with the span method, on any network."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import tee
 from typing import NamedTuple
 
 import numpy as np
@@ -135,21 +136,19 @@ class SpanPredictor:
         findings.add_relations(spans[rows][pairs.heads], spans[rows][pairs.tails], softmax(logits))
 
     def _reconsidered(self, scored: list[_Scored]) -> Iterator[tuple[_Scored, Sequence[Reading]]]:
-        asked = []
-        for own in scored:
-            unsure = (
-                unsure_spans(own.spans, softmax(own.logits), self.settings.unsure_below)
-                if self.retriever
-                else ()
-            )
-            if readings := unsure and self.look_up(own.window, unsure):
-                asked.append((own, readings))
-            else:
-                yield own, ()
-        blocks = [[input_block(own.window), *(r.block for r in readings)] for own, readings in asked]
-        for (own, readings), pieces in zip(asked, self.network.read(blocks), strict=True):
-            self._second_pass(own, readings, pieces)
+        looked_up, asked = tee((own, self._readings(own)) for own in scored)
+        blocks = ([input_block(own.window), *(r.block for r in found)] for own, found in asked if found)
+        encoded = iter(self.network.read(blocks))
+        for own, readings in looked_up:
+            if readings:
+                self._second_pass(own, readings, next(encoded))
             yield own, readings
+
+    def _readings(self, own: _Scored) -> list[Reading]:
+        if self.retriever is None:
+            return []
+        unsure = unsure_spans(own.spans, softmax(own.logits), self.settings.unsure_below)
+        return self.look_up(own.window, unsure) if unsure else []
 
     def _second_pass(self, own: _Scored, readings: Sequence[Reading], pieces: Vectors) -> None:
         """Spans that overlap a looked-up name take the mean of both passes. Updates `own.logits`."""
