@@ -51,6 +51,14 @@ def part(run, domain, size=None, on="dev"):
     return headline(run.scores("evaluate", model, split(run, domain, on)))
 
 
+def without_label_words(run, domain):
+    """Every label reads as the same word, so pre-training can tell the classifier nothing about any one."""
+    data, words = split(run, domain, "train"), run.work / "labels.json"
+    words.write_text(json.dumps({e.label: "name" for own in spanlore.read(data) for e in own.entities}))
+    model = from_base(run, data, "quick", "--labels", words, name=None)
+    return headline(run.scores("evaluate", model, split(run, domain, "dev")))
+
+
 def whole(run, domain, size):
     model = whole_model(run, domain, size)
     unaided = run.scores("evaluate", model, split(run, domain, "dev"), "--no-kb")
@@ -113,6 +121,7 @@ def learning_curve(run, domain, choice):
 JOBS = {}
 for name in DOMAINS:
     JOBS[f"recipe/parts/{name}/plain"] = partial(part, domain=name)
+    JOBS[f"recipe/parts/{name}/no-label-words"] = partial(without_label_words, domain=name)
     for base in ("small", "quick"):
         JOBS[f"recipe/teach/{base}/{name}"] = partial(teaching, domain=name, size=base)
     for way in ("random", "suggest"):
