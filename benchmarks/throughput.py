@@ -3,7 +3,10 @@
 import json
 import re
 import sys
+from collections import Counter, defaultdict
 from functools import partial
+from itertools import chain, product
+from statistics import median
 
 import spacy
 import torch
@@ -15,6 +18,7 @@ from spanlore import Document, Entity
 from spanlore.nn.hardware import best_device, has_bfloat16
 
 WARM_UP = 8
+SLICES, ROUNDS = 4, 2
 _TRIMMED = re.compile(r"\w(?:.*\w)?")
 
 
@@ -60,29 +64,43 @@ KINDS = {
 }
 
 
-def int8_rate(size=2048, repeats=20):
+def int8_rate(size=2048, repeats=10):
     """Billions of operations a second in a large square product."""
     left, right = torch.randint(-64, 64, (2, size, size), dtype=torch.int8)
     return round(2 * size**3 / min(seconds(lambda: torch._int_mm(left, right)) for _ in range(repeats)) / 1e9)
 
 
-def measured(extract, gold):
-    texts, found = [document.text for document in gold], []
-    extract(texts[:WARM_UP])
-    taken = seconds(lambda: found.extend(extract(texts)))
-    return {
-        "words a second": round(sum(len(text.split()) for text in texts) / taken),
-        "entities": {"f1": spanlore.score(gold, found)["entities"]["f1"]},
-    }
+def turn(extract, texts):
+    found = []
+    return seconds(lambda: found.extend(extract(texts))), found
 
 
 def main(path, *contenders):
-    gold, result = spanlore.read(path), {}
+    """The contenders take turns on slices, so a spell in which the machine is slow costs them all alike."""
+    gold, extractors = spanlore.read(path), {}
+    texts = [document.text for document in gold]
     for contender in contenders:
         name, _, where = contender.partition("=")
         kind, _, folder = where.partition(":")
-        result[name] = measured(KINDS[kind](folder), gold)
-    print(json.dumps(result | {"int8 rate": int8_rate()}))
+        extractors[name] = KINDS[kind](folder)
+        extractors[name](texts[:WARM_UP])
+
+    size = -(-len(texts) // SLICES)
+    times, found, rates = defaultdict(Counter), defaultdict(dict), []
+    for number, start in product(range(ROUNDS), range(0, len(texts), size)):
+        for name, extract in extractors.items():
+            taken, found[name][start] = turn(extract, texts[start : start + size])
+            times[name][number] += taken
+        rates.append(int8_rate())
+
+    words, result = sum(len(text.split()) for text in texts), {}
+    for name, rounds in times.items():
+        result[name] = {
+            "words a second": round(ROUNDS * words / rounds.total()),
+            "in each round": [round(words / taken) for taken in rounds.values()],
+            "entities": {"f1": spanlore.score(gold, list(chain(*found[name].values())))["entities"]["f1"]},
+        }
+    print(json.dumps(result | {"int8 rate": median(rates)}))
 
 
 if __name__ == "__main__":
