@@ -86,8 +86,8 @@ def start_up(run, repeats=5):
 
 
 def large_job(run):
-    """Short documents, on which the cost of each, and any memory kept for each, show most."""
-    model, result = int8(run, student(run), "student"), {}
+    """A small model and short documents, beside which any memory kept for each document shows most."""
+    model, result = run.train(small_model(run), "--int8", verb="export", shared="small-int8"), {}
     texts = sorted((document.text for document in spanlore.read(raw(run, "test"))), key=len)[:100]
     for size in (10_000, 100_000):
         documents = (Document(f"{text} ({n})") for n, text in enumerate(islice(cycle(texts), size)))
