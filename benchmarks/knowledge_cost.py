@@ -44,8 +44,8 @@ def shortlists(sentences, *kbs):
 def second_pass(name):
     import torch
 
-    from spanlore.nn.blocks import BlockReader
-    from spanlore.nn.encoder import Encoder
+    from spanlore.backends.torch.blocks import BlockReader
+    from spanlore.backends.torch.encoder import Encoder
     from spanlore.text.windows import Block
 
     encoder = Encoder(name)

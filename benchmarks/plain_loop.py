@@ -7,7 +7,7 @@ import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer, DataCollatorForTokenClassification
 
 import spanlore
-from spanlore.nn.hardware import wants_bfloat16
+from spanlore.backends.torch.hardware import wants_bfloat16
 from spanlore.text.layout import covering
 from spanlore.text.tags import tags_from_ranges
 

@@ -15,7 +15,7 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from spanlore.output import replacing
+from spanlore.core.output import replacing
 
 _LAUNCHER = shlex.split(
     "torch.distributed.run --local-addr 127.0.0.1 --rdzv-backend c10d --rdzv-endpoint 127.0.0.1:0"
@@ -124,7 +124,7 @@ def cost(measured):
 def _hardware():
     # In a child, since the runner's own memory would count towards the peak of every later child.
     script = (
-        "import torch; from spanlore.nn.hardware import best_device, has_bfloat16; d = best_device();"
+        "import torch; from spanlore.backends.torch.hardware import best_device, has_bfloat16; d = best_device();"
         "print(torch.cuda.get_device_name() if d.type == 'cuda' else torch.cpu.get_capabilities()['cpu_name'],"
         "'with' if has_bfloat16(d) else 'without', 'bfloat16')"
     )

@@ -15,7 +15,7 @@ import transformers
 import spanlore
 from benchmarks.knowledge_cost import seconds
 from spanlore import Document, Entity
-from spanlore.nn.hardware import best_device, has_bfloat16
+from spanlore.backends.torch.hardware import best_device, has_bfloat16
 
 WARM_UP = 8
 SLICES, ROUNDS = 4, 2

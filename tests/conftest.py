@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 from support import NOTES, QUICK, SMALL, make_encoder
 
 import spanlore
-from spanlore.cli import main
+from spanlore.apps.cli import main
 
 settings.register_profile(
     "seeded",

@@ -9,7 +9,7 @@ from functools import partial
 
 import spanlore
 from benchmarks.inputs import CONLL_BERT, headline, saved
-from spanlore.runtime.folder import MANIFEST
+from spanlore.model.folder import MANIFEST
 
 METHODS = {
     "template": ("--method", "template"),

@@ -6,21 +6,21 @@ The names listed here are the public interface; every module below is internal.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from spanlore.document import Document, Entity, Evidence, Relation, Span
-from spanlore.errors import Notices, SpanloreError
+from spanlore.core.document import Document, Entity, Evidence, Relation, Span
+from spanlore.core.errors import Notices, SpanloreError
 
 if TYPE_CHECKING:
-    from spanlore.checking import check
-    from spanlore.evaluation import score
-    from spanlore.extractor import Extractor, load
     from spanlore.formats import read, stream, write
-    from spanlore.knowledge_base import KnowledgeBase
-    from spanlore.learning import pretrain, train
-    from spanlore.learning.distilling import distill
-    from spanlore.learning.exporting import export
-    from spanlore.learning.teaching import teach
-    from spanlore.suggestions import suggest
-    from spanlore.voting import vote
+    from spanlore.knowledge.base import KnowledgeBase
+    from spanlore.model.extractor import Extractor, load
+    from spanlore.scoring.checking import check
+    from spanlore.scoring.evaluation import score
+    from spanlore.scoring.voting import vote
+    from spanlore.training.distilling import distill
+    from spanlore.training.exporting import export
+    from spanlore.training.learning import pretrain, train
+    from spanlore.training.suggestions import suggest
+    from spanlore.training.teaching import teach
 
 __all__ = [
     "Document",
@@ -49,22 +49,31 @@ __all__ = [
 
 # Imported on first use, since torch takes seconds and many uses never need it.
 _HOMES = {
-    "Extractor": "extractor",
-    "KnowledgeBase": "knowledge_base",
-    "check": "checking",
-    "distill": "learning.distilling",
-    "export": "learning.exporting",
-    "load": "extractor",
-    "pretrain": "learning",
+    "Extractor": "model.extractor",
+    "KnowledgeBase": "knowledge.base",
+    "check": "scoring.checking",
+    "distill": "training.distilling",
+    "export": "training.exporting",
+    "load": "model.extractor",
+    "pretrain": "training.learning",
     "read": "formats",
-    "score": "evaluation",
+    "score": "scoring.evaluation",
     "stream": "formats",
-    "suggest": "suggestions",
-    "teach": "learning.teaching",
-    "train": "learning",
-    "vote": "voting",
+    "suggest": "training.suggestions",
+    "teach": "training.teaching",
+    "train": "training.learning",
+    "vote": "scoring.voting",
     "write": "formats",
 }
+
+
+def _as_html(document: Document) -> str:
+    from spanlore.report.page import framed
+
+    return framed(document)
+
+
+Document._repr_html_ = _as_html  # type: ignore[attr-defined]  # notebooks look for it; `core` knows no pages
 
 
 def __getattr__(name: str) -> Any:

@@ -1,3 +1,3 @@
-from spanlore.cli import main
+from spanlore.apps.cli import main
 
 main()

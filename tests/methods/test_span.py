@@ -4,11 +4,11 @@ from support import FAMILIES, SMALL, assert_same_results, marked, named
 
 import spanlore
 from spanlore import Document, Span
+from spanlore.methods.candidates import Found, compatible, overlap_in
 from spanlore.methods.catalogue import KINDS
 from spanlore.methods.span.decoding import Findings
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
-from spanlore.methods.spans import Found, compatible, overlap_in
-from spanlore.runtime.folder import read_manifest
+from spanlore.model.folder import read_manifest
 from spanlore.text.layout import Layout
 
 

@@ -8,9 +8,9 @@ from support import QUICK, SMALL, marked, named
 import spanlore
 from spanlore import Document, KnowledgeBase, Span, SpanloreError
 from spanlore.knowledge.passages import Passage
-from spanlore.lookup.companions import Companions
-from spanlore.lookup.reading import read
-from spanlore.lookup.retriever import EXAMPLES_SOURCE, Retrieved
+from spanlore.knowledge.retrieval.companions import Companions
+from spanlore.knowledge.retrieval.reading import read
+from spanlore.knowledge.retrieval.retriever import EXAMPLES_SOURCE, Retrieved
 from spanlore.methods.tagger.decisions import Choice, entities, guesses
 from spanlore.text.layout import Layout
 

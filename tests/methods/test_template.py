@@ -8,8 +8,8 @@ from support import SMALL, marked, named
 
 import spanlore
 from spanlore import Document, Notices, SpanloreError
-from spanlore.document import Span
-from spanlore.labels import label_words, read_labels
+from spanlore.core.document import Span
+from spanlore.core.labels import label_words, read_labels
 from spanlore.methods.template import tree
 from spanlore.methods.template.plain import plain_scores
 from spanlore.methods.template.scoring import Scorer

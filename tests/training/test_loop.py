@@ -10,7 +10,7 @@ from support import SMALL, marked
 
 import spanlore
 from spanlore import SpanloreError
-from spanlore.nn.hardware import has_bfloat16
+from spanlore.backends.torch.hardware import has_bfloat16
 from spanlore.text.budget import within_budget
 from spanlore.training import loop
 from spanlore.training.batches import epoch_batches

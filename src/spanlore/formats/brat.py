@@ -4,11 +4,11 @@ import re
 from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
 
-from spanlore.document import Document, Span
-from spanlore.errors import Notices, SpanloreError
+from spanlore.core.document import Document, Span
+from spanlore.core.errors import Notices, SpanloreError
+from spanlore.core.files import numbered_lines, open_text
 from spanlore.formats.offsets import Claim
 from spanlore.formats.request import Request
-from spanlore.formats.source import numbered_lines, open_text
 from spanlore.formats.standoff import Draft, settled
 from spanlore.formats.tokens import note_lost_scores
 

@@ -7,11 +7,11 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import TextIO
 
-from spanlore.document import Document, Entity
-from spanlore.errors import Notices, SpanloreError
+from spanlore.core.document import Document, Entity
+from spanlore.core.errors import Notices, SpanloreError
+from spanlore.core.files import numbered_lines
 from spanlore.formats.columns import DOCUMENT_MARK, TAG_HEADINGS, Columns
 from spanlore.formats.request import Request
-from spanlore.formats.source import numbered_lines
 from spanlore.formats.tokens import Tokens, TokenText, note_lost_scores
 from spanlore.text.tags import OUTSIDE, Tag, ranges_from_tags, tags_from_ranges
 

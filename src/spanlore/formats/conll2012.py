@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TextIO
 
-from spanlore.document import Document, Entity, Span
-from spanlore.errors import Notices, SpanloreError
+from spanlore.core.document import Document, Entity, Span
+from spanlore.core.errors import Notices, SpanloreError
+from spanlore.core.files import numbered_lines
 from spanlore.formats.request import Request
-from spanlore.formats.source import numbered_lines
 from spanlore.formats.tokens import Tokens, TokenText, note_lost_scores
 
 BEGIN = "#begin document"

@@ -10,8 +10,8 @@ from rdflib.namespace import RDF
 from rdflib.plugins.parsers.ntriples import W3CNTriplesParser
 from rdflib.term import Node
 
-from spanlore.errors import SpanloreError
-from spanlore.formats.source import open_text
+from spanlore.core.errors import SpanloreError
+from spanlore.core.files import open_text
 
 _ONTOLOGY = "http://dbpedia.org/ontology/"
 

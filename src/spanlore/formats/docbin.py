@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spanlore.document import Document, Entity, Span
-from spanlore.errors import Notices, needs
+from spanlore.core.document import Document, Entity, Span
+from spanlore.core.errors import Notices, needs
+from spanlore.core.files import opened_by_library
 from spanlore.formats.request import Request
-from spanlore.formats.source import opened_by_library
 from spanlore.formats.tokens import Tokens, note_lost_scores
 from spanlore.text.words import without_surrogates
 

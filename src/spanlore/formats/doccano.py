@@ -6,10 +6,11 @@ from typing import Any, TextIO
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
-from spanlore.document import Document
-from spanlore.errors import Notices
+from spanlore.core.document import Document
+from spanlore.core.errors import Notices
+from spanlore.core.validation import validated
 from spanlore.formats.offsets import Claim, to_utf16
-from spanlore.formats.records import Label, Text, converted, json_line, present, validated
+from spanlore.formats.records import Label, Text, converted, json_line, present
 from spanlore.formats.request import Request
 from spanlore.formats.standoff import Draft, between_entities, note_lost_clusters, settled
 from spanlore.formats.tokens import note_lost_scores

@@ -7,9 +7,10 @@ from typing import Any, TextIO
 
 from pydantic import BaseModel, ConfigDict
 
-from spanlore.document import Document, Entity, Relation, Span
-from spanlore.errors import Notices
-from spanlore.formats.records import Label, Token, converted, json_line, present, validated
+from spanlore.core.document import Document, Entity, Relation, Span
+from spanlore.core.errors import Notices
+from spanlore.core.validation import validated
+from spanlore.formats.records import Label, Token, converted, json_line, present
 from spanlore.formats.request import Request
 from spanlore.formats.tokens import Tokens, TokenText, note_lost_scores
 

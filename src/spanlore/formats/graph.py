@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple, TextIO
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from spanlore.document import Document, Span
-from spanlore.errors import Notices
+from spanlore.core.document import Document, Span
+from spanlore.core.errors import Notices
 from spanlore.text.layout import Layout
 
 _SENTENCE_WORDS = 100  # how much of an endless sentence is quoted on either side

@@ -7,11 +7,12 @@ from typing import Any, TextIO
 
 from pydantic import AliasChoices, BaseModel, Field
 
-from spanlore.document import Document, Entity
-from spanlore.errors import Notices, SpanloreError, needs
+from spanlore.core.document import Document, Entity
+from spanlore.core.errors import Notices, SpanloreError, needs
+from spanlore.core.validation import validated
 from spanlore.formats.columns import marked_tag
 from spanlore.formats.conll import tagged_sentences
-from spanlore.formats.records import Text, converted, json_line, validated
+from spanlore.formats.records import Text, converted, json_line
 from spanlore.formats.request import Request
 from spanlore.formats.tokens import TokenText
 from spanlore.text.tags import OUTSIDE, ranges_from_tags

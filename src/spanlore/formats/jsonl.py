@@ -6,9 +6,10 @@ from typing import Any, TextIO
 
 from pydantic import BaseModel, ConfigDict
 
-from spanlore.document import Document, Entity, Evidence, Relation, Span
-from spanlore.errors import Notices, SpanloreError
-from spanlore.formats.records import Label, Text, converted, json_line, present, validated
+from spanlore.core.document import Document, Entity, Evidence, Relation, Span
+from spanlore.core.errors import Notices, SpanloreError
+from spanlore.core.validation import validated
+from spanlore.formats.records import Label, Text, converted, json_line, present
 from spanlore.formats.request import Request
 
 

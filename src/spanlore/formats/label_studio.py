@@ -6,10 +6,11 @@ from typing import Any, Literal, TextIO
 
 from pydantic import AliasChoices, BaseModel, Field
 
-from spanlore.document import Document
-from spanlore.errors import Notices, SpanloreError
+from spanlore.core.document import Document
+from spanlore.core.errors import Notices, SpanloreError
+from spanlore.core.validation import validated
 from spanlore.formats.offsets import Claim
-from spanlore.formats.records import Label, converted, present, validated, write_array
+from spanlore.formats.records import Label, converted, present, write_array
 from spanlore.formats.request import Request
 from spanlore.formats.standoff import Draft, between_entities, note_lost_clusters, settled
 from spanlore.formats.tokens import note_lost_scores

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from spanlore.document import Document
-from spanlore.errors import SpanloreError, needs
+from spanlore.core.document import Document
+from spanlore.core.errors import SpanloreError, needs
+from spanlore.core.files import check_unpacked_size, open_text, opened_by_library
 from spanlore.formats.request import Request
-from spanlore.formats.source import check_unpacked_size, open_text, opened_by_library
 from spanlore.text.words import is_unspaced
 
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})

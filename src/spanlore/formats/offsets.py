@@ -5,8 +5,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from spanlore.document import Span
-from spanlore.errors import SpanloreError
+from spanlore.core.document import Span
+from spanlore.core.errors import SpanloreError
 from spanlore.text.words import split_words
 
 CODE_POINTS = "code-points"

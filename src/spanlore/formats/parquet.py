@@ -6,12 +6,12 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from spanlore.document import Document
-from spanlore.errors import Notices, needs
+from spanlore.core.document import Document
+from spanlore.core.errors import Notices, needs
+from spanlore.core.files import opened_by_library
 from spanlore.formats import huggingface, jsonl, tables
 from spanlore.formats.records import json_line
 from spanlore.formats.request import Request
-from spanlore.formats.source import opened_by_library
 
 _ROWS_AT_ONCE = 1024
 _NATIVE = b"spanlore"

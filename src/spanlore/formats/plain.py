@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from spanlore.document import Document
+from spanlore.core.document import Document
+from spanlore.core.files import open_text
 from spanlore.formats.request import Request
-from spanlore.formats.source import open_text
 
 
 def read(path: Path, request: Request) -> Iterator[Document]:

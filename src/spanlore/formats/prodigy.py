@@ -6,10 +6,11 @@ from typing import Any, TextIO
 
 from pydantic import BaseModel, ConfigDict
 
-from spanlore.document import Document, Span
-from spanlore.errors import Notices, SpanloreError
+from spanlore.core.document import Document, Span
+from spanlore.core.errors import Notices, SpanloreError
+from spanlore.core.validation import validated
 from spanlore.formats.offsets import Claim
-from spanlore.formats.records import Label, Text, converted, json_line, present, validated
+from spanlore.formats.records import Label, Text, converted, json_line, present
 from spanlore.formats.request import Request
 from spanlore.formats.standoff import Draft, note_lost_clusters, settled
 from spanlore.formats.tokens import Tokens, note_lost_scores

@@ -10,8 +10,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from spanlore.document import Document
-from spanlore.errors import Notices, SpanloreError
+from spanlore.core.document import Document
+from spanlore.core.errors import Notices, SpanloreError
+from spanlore.core.files import suffix_of
+from spanlore.core.output import PathLike
 from spanlore.formats import (
     brat,
     conll,
@@ -34,8 +36,6 @@ from spanlore.formats.offsets import COUNTINGS
 from spanlore.formats.recognise import SUFFIXES, is_brat, recognise
 from spanlore.formats.repair import repaired
 from spanlore.formats.request import Request
-from spanlore.formats.source import suffix_of
-from spanlore.output import PathLike
 
 Source = PathLike | Iterable[Document | Mapping[str, Any]]
 STANDARD_INPUT = Path("-")

@@ -7,11 +7,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from spanlore.errors import SpanloreError
+from spanlore.core.errors import SpanloreError
+from spanlore.core.files import numbered_lines, opened_by_library, suffix_of
 from spanlore.formats import brat, conll, conll2012, doccano, huggingface, label_studio, prodigy
 from spanlore.formats.records import converted
 from spanlore.formats.request import Request
-from spanlore.formats.source import numbered_lines, opened_by_library, suffix_of
 
 SUFFIXES = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),

@@ -7,16 +7,14 @@ from typing import Annotated, Any, TextIO, TypeVar
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
     StringConstraints,
-    ValidationError,
     WithJsonSchema,
 )
 
-from spanlore.errors import SpanloreError
+from spanlore.core.errors import SpanloreError
+from spanlore.core.files import numbered_lines, open_text
 from spanlore.formats.request import Request
-from spanlore.formats.source import numbered_lines, open_text
 
 
 def _a_string(value: Any) -> str:
@@ -34,7 +32,6 @@ Label = Annotated[
 ]
 Token = Annotated[str, StringConstraints(min_length=1)]
 Made = TypeVar("Made")
-Schema = TypeVar("Schema", bound=BaseModel)
 
 
 def converted(path: Path, request: Request, convert: Callable[[Any, str], Made]) -> Iterator[Made]:
@@ -56,22 +53,6 @@ def write_array(records: Iterable[Any], out: TextIO) -> None:
     for number, record in enumerate(records):
         out.write(("," if number else "") + json_line(record))
     out.write("]\n")
-
-
-def validated(schema: type[Schema], record: Any, where: str) -> Schema:
-    if not isinstance(record, dict):
-        raise SpanloreError(f"expected a JSON object, found {_brief(record)}.", where)
-    try:
-        return schema.model_validate(record)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        name = ".".join(map(str, fault["loc"]))
-        if fault["type"] == "missing":
-            raise SpanloreError(
-                f'"{name}" is missing from {_brief(fault["input"])}. Add it.', where
-            ) from None
-        expected = "it should be an object" if fault["type"] == "model_type" else _requirement(fault["msg"])
-        raise SpanloreError(f'"{name}" is {_brief(fault["input"])}, but {expected}.', where) from None
 
 
 def json_line(record: Any) -> str:
@@ -103,12 +84,3 @@ def _parse(source: str, path: Path, first_line: int) -> Any:
             "the JSON is nested too deeply or holds a number of thousands of digits. Simplify the record.",
             f"{path}, line {first_line}",
         ) from None
-
-
-def _brief(value: Any) -> str:
-    shown = json.dumps(value, ensure_ascii=False, default=repr)
-    return shown if len(shown) <= 80 else f"{shown[:77]}..."
-
-
-def _requirement(message: str) -> str:
-    return message.removeprefix("Value error, ").replace("Input should", "it should")

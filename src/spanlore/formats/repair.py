@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import TypeVar
 
-from spanlore.document import Document, Entity, Span
-from spanlore.errors import Notices, SpanloreError
+from spanlore.core.document import Document, Entity, Span
+from spanlore.core.errors import Notices, SpanloreError
 from spanlore.text.words import widen_to_graphemes
 
 T = TypeVar("T", bound=Hashable)

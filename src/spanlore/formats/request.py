@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from spanlore.errors import Notices, SpanloreError
+from spanlore.core.errors import Notices, SpanloreError
 
 
 @dataclass(frozen=True)

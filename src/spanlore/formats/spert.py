@@ -6,9 +6,10 @@ from typing import Any, TextIO
 
 from pydantic import BaseModel, ConfigDict
 
-from spanlore.document import Document, Entity, Relation
-from spanlore.errors import Notices, SpanloreError
-from spanlore.formats.records import Label, Token, converted, present, validated, write_array
+from spanlore.core.document import Document, Entity, Relation
+from spanlore.core.errors import Notices, SpanloreError
+from spanlore.core.validation import validated
+from spanlore.formats.records import Label, Token, converted, present, write_array
 from spanlore.formats.request import Request
 from spanlore.formats.standoff import between_entities, note_lost_clusters
 from spanlore.formats.tokens import Tokens, TokenText, note_lost_scores

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from typing import Any, TextIO
 
-from spanlore.document import Document
-from spanlore.errors import Notices
+from spanlore.core.document import Document
+from spanlore.core.errors import Notices
 from spanlore.formats.graph import merged_graph, name_of
 
 

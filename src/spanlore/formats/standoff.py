@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from spanlore.document import Document, Entity, Relation, Span
-from spanlore.errors import Notices, SpanloreError
+from spanlore.core.document import Document, Entity, Relation, Span
+from spanlore.core.errors import Notices, SpanloreError
 from spanlore.formats.jsonl import passed_through
 from spanlore.formats.offsets import (
     CODE_POINTS,

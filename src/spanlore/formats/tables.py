@@ -8,11 +8,11 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from spanlore.document import Document
-from spanlore.errors import SpanloreError, needs
+from spanlore.core.document import Document
+from spanlore.core.errors import SpanloreError, needs
+from spanlore.core.files import check_unpacked_size, open_text, opened_by_library
 from spanlore.formats.jsonl import passed_through
 from spanlore.formats.request import Request
-from spanlore.formats.source import check_unpacked_size, open_text, opened_by_library
 
 _SEPARATORS = ",;\t|"
 _ROWS_TO_HEADER = 30

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from spanlore.document import Document, Span
-from spanlore.errors import Notices, SpanloreError
+from spanlore.core.document import Document, Span
+from spanlore.core.errors import Notices, SpanloreError
 from spanlore.text.layout import Layout, covering
 from spanlore.text.words import join_tokens
 

@@ -10,10 +10,10 @@ import mwparserfromhell
 from mwparserfromhell.nodes import ExternalLink, HTMLEntity, Tag, Text, Wikilink
 from mwparserfromhell.wikicode import Wikicode
 
-from spanlore.document import Document, Entity, Span
-from spanlore.errors import Notices, SpanloreError
+from spanlore.core.document import Document, Entity, Span
+from spanlore.core.errors import Notices, SpanloreError
+from spanlore.core.files import open_text
 from spanlore.formats.dbpedia import TitleTypes
-from spanlore.formats.source import open_text
 from spanlore.text.layout import Layout
 
 UNTYPED = "ENTITY"

@@ -7,8 +7,10 @@ from typing import TextIO
 
 from xopen import xopen
 
-from spanlore.document import Document
-from spanlore.errors import Notices, SpanloreError
+from spanlore.core.document import Document
+from spanlore.core.errors import Notices, SpanloreError
+from spanlore.core.files import COMPRESSED
+from spanlore.core.output import PathLike, check_free, replacing
 from spanlore.formats import (
     brat,
     conll,
@@ -25,8 +27,6 @@ from spanlore.formats import (
     spert,
     spreadsheet,
 )
-from spanlore.formats.source import COMPRESSED
-from spanlore.output import PathLike, check_free, replacing
 from spanlore.report import page
 
 Writer = Callable[[Iterable[Document], Path, Notices], None]

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
-from spanlore.document import Entity
-from spanlore.errors import SpanloreError
+from spanlore.core.document import Entity
+from spanlore.core.errors import SpanloreError
 from spanlore.knowledge.passages import Passage
-from spanlore.knowledge.terms import TOKENIZER
+from spanlore.knowledge.tokens import TOKENIZER
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = 0x53504C4F

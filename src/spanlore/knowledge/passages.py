@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from spanlore.document import Document, Entity, Span
-from spanlore.knowledge.terms import BY_CHARACTER, PUNCTUATION
+from spanlore.core.document import Document, Entity, Span
+from spanlore.knowledge.tokens import BY_CHARACTER, PUNCTUATION
 from spanlore.text.layout import Layout
 from spanlore.text.words import without_surrogates
 

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
-from spanlore.document import Document
+from spanlore.core.document import Document
 from spanlore.knowledge.passages import Passage
 from spanlore.knowledge.store import Store
 from spanlore.text.layout import Layout

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from spanlore.document import Document
+from spanlore.core.document import Document
 from spanlore.knowledge.database import connect, explained, index_of, passage_from_row
 from spanlore.knowledge.passages import Passage, passages_of
-from spanlore.knowledge.terms import content_terms, phrase, terms
+from spanlore.knowledge.tokens import content_terms, phrase, terms
 from spanlore.knowledge.writer import Writer
 
 _PHRASE_MATCHES = 60

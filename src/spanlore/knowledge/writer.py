@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Literal
 
-from spanlore.errors import SpanloreError
+from spanlore.core.errors import SpanloreError
 from spanlore.knowledge.database import entities_as_json, index_of
 from spanlore.knowledge.passages import Passage
-from spanlore.knowledge.terms import indexed
+from spanlore.knowledge.tokens import indexed
 
 Outcome = Literal["added", "replaced", "unchanged"]
 _BATCH = 2000

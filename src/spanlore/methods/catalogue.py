@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pydantic import BaseModel
 
-from spanlore.document import Document
-from spanlore.errors import SpanloreError
+from spanlore.core.document import Document
+from spanlore.core.errors import SpanloreError
+from spanlore.methods.settings import TrainingSettings
 from spanlore.methods.span import settings as span
 from spanlore.methods.tagger import settings as tagger
 from spanlore.methods.template import settings as template
-from spanlore.training.settings import TrainingSettings
 
 if TYPE_CHECKING:
     from spanlore.methods.span.method import SpanMethod

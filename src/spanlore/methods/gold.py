@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from spanlore.document import Span
-from spanlore.errors import Notices
+from spanlore.core.document import Span
+from spanlore.core.errors import Notices
 from spanlore.text.layout import Layout
 
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 from zlib import crc32
 
-from spanlore.document import Document, Entity, Span
+from spanlore.core.document import Document, Entity, Span
 
 
 class Marked(NamedTuple):

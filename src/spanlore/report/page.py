@@ -5,26 +5,27 @@ import io
 from collections.abc import Iterable, Mapping
 from typing import Any, TextIO
 
-from spanlore.document import Document
-from spanlore.errors import Notices
+from spanlore.core.document import Document
+from spanlore.core.errors import Notices
 from spanlore.report.marks import hue, marks
 from spanlore.report.rows import calibration_line, score_rows
-from spanlore.scoring import Pair
-from spanlore.scoring.entities import mistakes
 
 
 def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
-    _render(out, "Extraction", rows=((None, document) for document in documents))
+    _render(out, "Extraction", rows=((document, ()) for document in documents))
 
 
-def write_evaluation(pairs: Iterable[Pair], scores: Mapping[str, Any], out: TextIO) -> None:
-    _render(out, "Evaluation", rows=pairs, scores=scores)
+def write_evaluation(
+    rows: Iterable[tuple[Document, Iterable[Any]]], scores: Mapping[str, Any], out: TextIO
+) -> None:
+    """A row is a prediction with its mistakes."""
+    _render(out, "Evaluation", rows=rows, scores=scores)
 
 
 def framed(document: Document) -> str:
     """For a notebook. A frame keeps the page's styles and the notebook's apart."""
     out = io.StringIO()
-    _render(out, "", rows=[(None, document)])
+    _render(out, "", rows=[(document, ())])
     rows = len(document.text) // 60 + document.text.count("\n") + len(document.relations or ())
     style = f"width: 100%; height: {min(36, 10 + 2.2 * rows):.0f}em; border: 0; resize: vertical"
     return (
@@ -42,7 +43,6 @@ def _render(out: TextIO, title: str, **values: Any) -> None:
             title=title,
             marks=marks,
             hue=hue,
-            mistakes=mistakes,
             score_rows=score_rows,
             calibration_line=calibration_line,
             **values,

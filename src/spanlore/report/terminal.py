@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from spanlore.document import Document, Span
+from spanlore.core.document import Document, Span
 from spanlore.report.marks import Marked, hue, marks
 from spanlore.report.printable import printable
 from spanlore.report.rows import calibration_line, headings, score_rows

@@ -4,8 +4,8 @@ from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from itertools import zip_longest
 from typing import Any
 
-from spanlore.document import Document
-from spanlore.errors import Notices, SpanloreError
+from spanlore.core.document import Document
+from spanlore.core.errors import Notices, SpanloreError
 from spanlore.scoring.coreference import CoreferenceScores
 from spanlore.scoring.entities import EntityScores
 from spanlore.scoring.relations import RelationScores

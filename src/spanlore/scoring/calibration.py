@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from spanlore.document import Document
+from spanlore.core.document import Document
 from spanlore.scoring.counts import Counts
 
 _STEPS = 20  # of the precision and recall curve; two make a bin of the calibration error

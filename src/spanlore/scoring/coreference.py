@@ -4,7 +4,7 @@ from collections import Counter
 from statistics import mean
 from typing import Any
 
-from spanlore.document import Document, Span
+from spanlore.core.document import Document, Span
 from spanlore.scoring.counts import f1
 
 Clusters = list[frozenset[Span]]

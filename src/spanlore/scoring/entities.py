@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from spanlore.document import Document, Entity, Span
+from spanlore.core.document import Document, Entity, Span
 from spanlore.scoring.calibration import ScoreHistogram
 from spanlore.scoring.counts import LabelCounts
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from statistics import quantiles
 
-from spanlore.errors import Notices
+from spanlore.core.errors import Notices
 from spanlore.scoring import Pair, Scores, score_pairs
 
 _RESAMPLES = 200

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from spanlore.document import Document
+from spanlore.core.document import Document
 from spanlore.scoring.counts import LabelCounts
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from spanlore.document import Document, Span
+from spanlore.core.document import Document, Span
 from spanlore.text.sentences import PARAGRAPH_BREAK, sentence_starts
 from spanlore.text.words import split_words
 

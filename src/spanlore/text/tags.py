@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from spanlore.document import Span
+from spanlore.core.document import Span
 
 Tag = tuple[str, str]  # a prefix letter and a label
 OUTSIDE: Tag = ("O", "")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
-from spanlore.document import Span
+from spanlore.core.document import Span
 from spanlore.text.layout import Layout
 from spanlore.text.pieces import PieceTokenizer
 

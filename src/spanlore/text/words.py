@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import regex
 
-from spanlore.document import Span
+from spanlore.core.document import Span
 
 _UNSPACED = (
     r"\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"

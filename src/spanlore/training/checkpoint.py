@@ -10,8 +10,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from spanlore.errors import SpanloreError
-from spanlore.output import replacing
+from spanlore.core.errors import SpanloreError
+from spanlore.core.output import replacing
 
 _WORK_PER_SAVE = 60  # so that saving takes under 2% of a run
 _GUESSED_BYTES_PER_SECOND = 400e6

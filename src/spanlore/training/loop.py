@@ -12,15 +12,15 @@ from accelerate import Accelerator
 from accelerate.utils import DistributedDataParallelKwargs
 from torch import nn
 
-from spanlore.errors import SpanloreError
-from spanlore.nn.encoder import Encoder
-from spanlore.nn.hardware import best_device, wants_bfloat16
-from spanlore.progress import Progress
+from spanlore.backends.torch.encoder import Encoder
+from spanlore.backends.torch.hardware import best_device, wants_bfloat16
+from spanlore.core.errors import SpanloreError
+from spanlore.core.progress import Progress
+from spanlore.methods.settings import TrainingSettings
 from spanlore.text.budget import within_budget
 from spanlore.training.batches import Sized, epoch_batches
 from spanlore.training.checkpoint import Checkpoint
 from spanlore.training.optimizer import build_optimizer, freeze, set_learning_rates
-from spanlore.training.settings import TrainingSettings
 
 
 class Trainer:

@@ -5,8 +5,8 @@ import re
 import torch
 from torch import nn
 
-from spanlore.nn.encoder import Encoder
-from spanlore.training.settings import TrainingSettings
+from spanlore.backends.torch.encoder import Encoder
+from spanlore.methods.settings import TrainingSettings
 
 _LAYER_NUMBER = re.compile(r"\blayers?\.(\d+)\.")
 

@@ -4,13 +4,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from spanlore.backends.network import Indices
 from spanlore.methods.span.examples import Example
 from spanlore.methods.span.network import PairScorer
 from spanlore.methods.span.pairing import DISTANCES, as_spans, mention_pairs
 from spanlore.methods.span.pruning import Pruner
 from spanlore.methods.span.sampling import pair_distances, smote
 from spanlore.methods.span.settings import SpanSettings
-from spanlore.runtime.network import Indices
 
 
 class Gate(nn.Module):

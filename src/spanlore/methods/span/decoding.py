@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from spanlore.document import Document, Entity, Evidence, Relation, Span
-from spanlore.lookup.reading import Reading, evidence_for
+from spanlore.backends.network import Indices, Vectors
+from spanlore.core.document import Document, Entity, Evidence, Relation, Span
+from spanlore.knowledge.retrieval.reading import Reading, evidence_for
+from spanlore.methods.candidates import Found, compatible
 from spanlore.methods.span.pairing import as_spans, clusters_from
 from spanlore.methods.span.settings import SpanInventory, SpanSettings, entity_threshold
-from spanlore.methods.spans import Found, compatible
-from spanlore.runtime.network import Indices, Vectors
 from spanlore.text.layout import Layout
 
 _PLAUSIBLE = 0.05

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from spanlore.document import Span
-from spanlore.errors import Notices, SpanloreError
+from spanlore.backends.network import Vectors
+from spanlore.core.document import Span
+from spanlore.core.errors import Notices, SpanloreError
+from spanlore.methods.candidates import OVERLAPS, candidates, overlap_in, width_for
 from spanlore.methods.gold import gold_entities, labels_in
 from spanlore.methods.span.pairing import RELATION_WORDS
 from spanlore.methods.span.segments import Segment
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
-from spanlore.methods.spans import OVERLAPS, candidates, overlap_in, width_for
-from spanlore.runtime.network import Vectors
 from spanlore.text.layout import Layout, are_lone_sentences
 
 _RELATION_SENTENCES = 2

@@ -6,7 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from spanlore.lookup.reading import FIRST_TAG_TYPE, tag_classes
+from spanlore.backends.network import Indices
+from spanlore.backends.torch.blocks import BlockReader
+from spanlore.backends.torch.encoder import Encoder
+from spanlore.backends.torch.losses import summed_cross_entropy
+from spanlore.knowledge.retrieval.reading import FIRST_TAG_TYPE, tag_classes
 from spanlore.methods.span.coreference import CoreferenceHead
 from spanlore.methods.span.examples import Example
 from spanlore.methods.span.network import SpanLayers, label_meanings
@@ -14,10 +18,6 @@ from spanlore.methods.span.pairing import as_spans
 from spanlore.methods.span.relations import RelationHead
 from spanlore.methods.span.sampling import sampled, smote, span_distances
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
-from spanlore.nn.blocks import BlockReader
-from spanlore.nn.encoder import Encoder
-from spanlore.nn.losses import summed_cross_entropy
-from spanlore.runtime.network import Indices
 from spanlore.text.windows import Window
 
 

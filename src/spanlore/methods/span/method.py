@@ -6,18 +6,18 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor, nn
 
-from spanlore.errors import Notices
-from spanlore.lookup.reading import Reading, input_block
+from spanlore.backends.torch.encoder import Encoder
+from spanlore.backends.torch.pooling import word_means
+from spanlore.backends.torch.runner import TorchNetwork
+from spanlore.core.errors import Notices
+from spanlore.knowledge.retrieval.reading import Reading, input_block
+from spanlore.methods.candidates import candidates
 from spanlore.methods.gold import labels_in
 from spanlore.methods.span.decoding import unsure_spans
 from spanlore.methods.span.examples import Example, ExampleMaker, take_inventory
 from spanlore.methods.span.heads import SpanHeads
 from spanlore.methods.span.prediction import SpanPredictor
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
-from spanlore.methods.spans import candidates
-from spanlore.nn.encoder import Encoder
-from spanlore.nn.pooling import word_means
-from spanlore.nn.runner import TorchNetwork
 from spanlore.text.layout import Layout
 from spanlore.text.windows import Block, Window
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor, nn
 
-from spanlore.labels import LabelMeaning, label_text
+from spanlore.backends.torch.encoder import Encoder
+from spanlore.backends.torch.pooling import range_means
+from spanlore.core.labels import LabelMeaning, label_text
 from spanlore.methods.span.settings import SpanSettings
-from spanlore.nn.encoder import Encoder
-from spanlore.nn.pooling import range_means
 
 _WIDTHS = 16  # wider spans are rare, and share one vector
 _NONE_BIAS = 5.0  # nearly all spans are no entity; starting there saves the first steps

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from spanlore.document import Span
+from spanlore.backends.network import Indices, Vectors
+from spanlore.core.document import Span
 from spanlore.methods.span.segments import Segment
-from spanlore.runtime.network import Indices, Vectors
 from spanlore.text.layout import Layout
 
 RELATION_WORDS = 128  # how far apart two arguments may start; it bounds the pairs of an endless sentence

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spanlore.document import Document, Span
-from spanlore.lookup.definitions import Definitions
-from spanlore.lookup.reading import Reading, input_block, read, tag_classes
+from spanlore.backends.network import Indices, Network, Vectors, softmax, word_vectors
+from spanlore.core.document import Document, Span
+from spanlore.knowledge.retrieval.definitions import Definitions
+from spanlore.knowledge.retrieval.reading import Reading, input_block, read, tag_classes
+from spanlore.methods.candidates import candidates
 from spanlore.methods.span.decoding import Findings, unsure_spans
 from spanlore.methods.span.pairing import argument_pairs, as_spans, best_rows, mention_pairs
 from spanlore.methods.span.second_pass import repetitions, retyped
 from spanlore.methods.span.segments import SEGMENT_PIECES, Segment, segments
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
-from spanlore.methods.spans import candidates
-from spanlore.runtime.network import Indices, Network, Vectors, softmax, word_vectors
 from spanlore.text.layout import Layout
 from spanlore.text.windows import Window, Windower
 

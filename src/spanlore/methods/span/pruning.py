@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from spanlore.document import Span
+from spanlore.backends.network import Indices
+from spanlore.core.document import Span
 from spanlore.methods.span.network import span_scorer
 from spanlore.methods.span.pairing import as_spans, best_rows
 from spanlore.methods.span.settings import SpanSettings
-from spanlore.runtime.network import Indices
 
 _PRIOR = -3.0
 

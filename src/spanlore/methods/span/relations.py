@@ -3,14 +3,14 @@
 import torch
 from torch import Tensor, nn
 
+from spanlore.backends.network import Indices
+from spanlore.backends.torch.pooling import range_means
 from spanlore.methods.span.examples import Example
 from spanlore.methods.span.network import PairScorer
 from spanlore.methods.span.pairing import DISTANCES, argument_pairs, as_spans
 from spanlore.methods.span.pruning import Pruner
 from spanlore.methods.span.sampling import pair_distances, smote
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
-from spanlore.nn.pooling import range_means
-from spanlore.runtime.network import Indices
 
 
 class RelationHead(nn.Module):

@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from spanlore.document import Span
+from spanlore.core.document import Span
 from spanlore.methods.span.settings import SpanSettings
 
 

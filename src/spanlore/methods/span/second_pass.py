@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from spanlore.document import Span
-from spanlore.lookup.reading import Reading
-from spanlore.runtime.network import Vectors
+from spanlore.backends.network import Vectors
+from spanlore.core.document import Span
+from spanlore.knowledge.retrieval.reading import Reading
 from spanlore.text.windows import Window
 
 _PASSAGE_WEIGHT = 1 / 3  # the same as each pass has

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from spanlore.document import Span
-from spanlore.methods.spans import candidates
+from spanlore.core.document import Span
+from spanlore.methods.candidates import candidates
 from spanlore.text.layout import Layout
 from spanlore.text.windows import Window
 

@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, model_validator
 
-from spanlore.lookup.settings import LookupSettings
-from spanlore.methods.spans import Overlap
-from spanlore.training.settings import TrainingSettings
+from spanlore.knowledge.retrieval.settings import LookupSettings
+from spanlore.methods.candidates import Overlap
+from spanlore.methods.settings import TrainingSettings
 
 _ENOUGH_ENTITIES = 500
 

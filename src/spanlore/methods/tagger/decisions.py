@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from spanlore.document import Span
+from spanlore.core.document import Span
 from spanlore.text.layout import Layout
 from spanlore.text.tags import OUTSIDE, Tag, ranges_from_tags
 

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from spanlore.document import Span
-from spanlore.errors import Notices
-from spanlore.lookup.companions import Companions
-from spanlore.lookup.reading import FIRST_TAG_TYPE, Reading, input_block, tag_classes
+from spanlore.backends.torch.blocks import BlockReader
+from spanlore.backends.torch.encoder import Encoder, padded
+from spanlore.backends.torch.losses import summed_cross_entropy
+from spanlore.backends.torch.pooling import word_means
+from spanlore.backends.torch.runner import TorchNetwork
+from spanlore.core.document import Span
+from spanlore.core.errors import Notices
+from spanlore.knowledge.retrieval.companions import Companions
+from spanlore.knowledge.retrieval.reading import FIRST_TAG_TYPE, Reading, input_block, tag_classes
 from spanlore.methods.gold import gold_entities, labels_in
 from spanlore.methods.tagger.prediction import TaggerPredictor
 from spanlore.methods.tagger.settings import TaggerInventory, TaggerSettings
-from spanlore.nn.blocks import BlockReader
-from spanlore.nn.encoder import Encoder, padded
-from spanlore.nn.losses import summed_cross_entropy
-from spanlore.nn.pooling import word_means
-from spanlore.nn.runner import TorchNetwork
 from spanlore.text.layout import Layout, are_lone_sentences
 from spanlore.text.tags import ranges_from_tags, tags_from_ranges
 from spanlore.text.windows import Window

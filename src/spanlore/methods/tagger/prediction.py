@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from spanlore.document import Document, Entity
-from spanlore.lookup.reading import Reading, evidence_for, input_block, read, tag_classes
-from spanlore.lookup.retriever import Retrieved, Retriever
+from spanlore.backends.network import Network, Vectors, softmax, word_vectors
+from spanlore.core.document import Document, Entity
+from spanlore.knowledge.retrieval.reading import Reading, evidence_for, input_block, read, tag_classes
+from spanlore.knowledge.retrieval.retriever import Retrieved, Retriever
 from spanlore.methods.tagger.decisions import Choice, Guess, entities, guesses
 from spanlore.methods.tagger.settings import TaggerInventory, TaggerSettings
-from spanlore.runtime.network import Network, Vectors, softmax, word_vectors
 from spanlore.text.layout import Layout
 from spanlore.text.windows import Window, Windower
 

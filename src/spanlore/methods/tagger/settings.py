@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from spanlore.lookup.settings import KeySearchSettings
-from spanlore.training.settings import TrainingSettings
+from spanlore.knowledge.retrieval.settings import KeySearchSettings
+from spanlore.methods.settings import TrainingSettings
 
 
 class TaggerSettings(KeySearchSettings, TrainingSettings):

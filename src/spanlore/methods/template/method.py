@@ -8,18 +8,18 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor, nn
 
-from spanlore.document import Document, Entity, Span
-from spanlore.errors import Notices
-from spanlore.labels import label_words
+from spanlore.backends.torch.encoder import Encoder
+from spanlore.backends.torch.hardware import wants_bfloat16
+from spanlore.backends.torch.unpadded import skipping_padding
+from spanlore.core.document import Document, Entity, Span
+from spanlore.core.errors import Notices
+from spanlore.core.labels import label_words
+from spanlore.methods.candidates import Found, candidates, compatible
 from spanlore.methods.gold import gold_entities, labels_in
-from spanlore.methods.spans import Found, candidates, compatible
 from spanlore.methods.template.scoring import Scorer
 from spanlore.methods.template.settings import TemplateInventory, TemplateSettings
 from spanlore.methods.template.statements import Statement, Statements
 from spanlore.methods.template.tree import Tree, log_probabilities
-from spanlore.nn.encoder import Encoder
-from spanlore.nn.hardware import wants_bfloat16
-from spanlore.nn.unpadded import skipping_padding
 from spanlore.text.budget import within_budget
 from spanlore.text.layout import Layout
 from spanlore.text.windows import Window, Windower

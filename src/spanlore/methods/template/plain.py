@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import torch
 
+from spanlore.backends.torch.encoder import Encoder, padded
 from spanlore.methods.template.statements import Statement
-from spanlore.nn.encoder import Encoder, padded
 
 
 @torch.inference_mode()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from torch import Tensor
 from transformers import PreTrainedModel
 
-from spanlore.document import Span
+from spanlore.core.document import Span
 from spanlore.methods.template.statements import Statement, up_to_the_fork
 from spanlore.methods.template.tree import TREE_NODES, Tree, last_logits, log_probabilities, trees
 from spanlore.text.budget import within_budget

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, field_validator
 
-from spanlore.training.settings import TrainingSettings
+from spanlore.methods.settings import TrainingSettings
 
 WORDINGS = {
     "is-a": ("{span} is a {label} entity", "{span} is not a named entity"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from spanlore.errors import SpanloreError
+from spanlore.core.errors import SpanloreError
 
 Statement = tuple[int, ...]
 

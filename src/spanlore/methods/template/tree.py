@@ -14,9 +14,9 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
+from spanlore.backends.torch.encoder import padded
+from spanlore.backends.torch.unpadded import skipping_padding
 from spanlore.methods.template.statements import Statement
-from spanlore.nn.encoder import padded
-from spanlore.nn.unpadded import skipping_padding
 
 TREE_NODES = 384  # bounds the attention, and the logits over the whole vocabulary
 _CACHED_NODES = 4  # whose logits fit the processor's cache while they are summed

@@ -1,0 +1,1 @@
+"""The command line, the service, jobs and the spaCy component."""

@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import spanlore
+from spanlore.apps.cli.shared import Format, Inputs, Offsets, print_record
+from spanlore.report.printable import printable
+
+_SHOWN = 10
+
+
+def check(
+    inputs: Annotated[list[Path], Inputs],
+    as_json: Annotated[bool, Option("--json", help="Print everything as one JSON object.")] = False,
+    format: Format = None,
+    offsets: Offsets = None,
+) -> None:
+    """Count labels, and look for faults that would mislead training. Give train, dev and test together."""
+    report = spanlore.check(*inputs, format=format, offsets=offsets)
+    if as_json:
+        print_record(report)
+        return
+    lines = [
+        f"{report['documents']} documents, {report['annotated']} annotated, {report['clusters']} clusters"
+    ]
+    for layer in ("entities", "relations"):
+        if report[layer]:
+            lines += [
+                "",
+                layer.capitalize(),
+                *(f"{count:>7}  {label}" for label, count in report[layer].items()),
+            ]
+    for finding in report["findings"]:
+        shown = finding["places"][:_SHOWN]
+        lines += ["", f"{finding['message']}: {finding['count']}", *(f"  {place}" for place in shown)]
+        lines += ["  ..."] * (finding["count"] > len(shown) > 0)
+    print(printable("\n".join(lines if report["findings"] else [*lines, "", "No faults found."])))

@@ -1,0 +1,44 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import spanlore
+from spanlore.apps.cli.shared import Model, ModelOutput, Overwrite, tell, tell_notices
+
+
+def distill(
+    model: Model,
+    kb: Annotated[Path, Option(help="A knowledge base, whose text the model labels.")],
+    output: ModelOutput,
+    dev: Annotated[Path | None, Option(help="Labelled documents, to measure and calibrate by.")] = None,
+    layers: Annotated[int | None, Option(help="How many layers the student keeps [a quarter].")] = None,
+    encoder: Annotated[str | None, Option(help="Another encoder for the student.")] = None,
+    sentences: Annotated[int, Option(help="How many sentences the model labels.")] = 10_000,
+    epochs: Annotated[int | None, Option(help="By default 3.")] = None,
+    seed: Annotated[int | None, Option(help="By default the model's.")] = None,
+    config: Annotated[Path | None, Option(help="A TOML file of further settings.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Train a small, fast student on a model's scores."""
+    student = spanlore.distill(
+        model,
+        kb,
+        dev=dev,
+        layers=layers,
+        encoder=encoder,
+        sentences=sentences,
+        epochs=epochs,
+        seed=seed,
+        config=config,
+        output=output,
+        overwrite=overwrite,
+    )
+    tell_notices(student.notices)
+    report = student.measurements["distillation"]
+    for name in ("teacher", "student"):
+        f1s = ", ".join(f"{layer} {100 * f1:.1f}" for layer, f1 in report[name]["f1"].items())
+        tell(
+            f"The {name}: {report[name]['words_per_second']} words a second; F1 against the {report['against']}: {f1s}"
+        )
+    tell(f"Saved {output}. `spanlore export --int8` makes it faster still.")

@@ -1,0 +1,41 @@
+import spanlore
+from spanlore.apps.cli.shared import (
+    AsJson,
+    Format,
+    Gold,
+    Kb,
+    Labels,
+    LookupBudget,
+    Model,
+    NoKb,
+    Offsets,
+    Overwrite,
+    Report,
+    load_model,
+    print_scores,
+)
+
+
+def evaluate(
+    model: Model,
+    gold: Gold,
+    kb: Kb = None,
+    no_kb: NoKb = False,
+    labels: Labels = None,
+    lookup_budget: LookupBudget = None,
+    as_json: AsJson = False,
+    output: Report = None,
+    format: Format = None,
+    offsets: Offsets = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Score a model on labelled documents."""
+    notices = spanlore.Notices()
+    documents = spanlore.stream(gold, format, notices=notices, offsets=offsets)
+    print_scores(
+        load_model(model, kb, no_kb, labels=labels, lookup_budget=lookup_budget).evaluate(
+            documents, report=output, overwrite=overwrite
+        ),
+        notices,
+        as_json,
+    )

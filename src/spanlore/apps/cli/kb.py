@@ -1,0 +1,73 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+import spanlore
+from spanlore.apps.cli.shared import Format, Offsets, TextColumn, print_record, tell, tell_notices
+from spanlore.report.printable import printable
+
+app = Typer(no_args_is_help=True, help="Keep a knowledge base: your documents, to look names up in.")
+
+Base = Annotated[Path, Argument(metavar="KB", help="The knowledge base's file.")]
+Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Files or folders.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+@app.command()
+def add(
+    kb: Base, paths: Paths, format: Format = None, text_column: TextColumn = None, offsets: Offsets = None
+) -> None:
+    """Add documents. Unchanged files are skipped and changed ones replaced."""
+    changes = spanlore.KnowledgeBase(kb).add(*paths, format=format, text_column=text_column, offsets=offsets)
+    tell_notices(changes.notices)
+    tell(f"Files: {changes.added} added, {changes.replaced} replaced, {changes.unchanged} unchanged.")
+
+
+@app.command()
+def remove(kb: Base, paths: Paths) -> None:
+    """Forget documents. The files themselves are left alone."""
+    tell(f"Files: {spanlore.KnowledgeBase(kb).remove(*paths)} removed.")
+
+
+@app.command()
+def search(
+    kb: Base,
+    query: Annotated[list[str], Argument(metavar="QUERY", help="Words, taken literally.")],
+    limit: Annotated[int, Option(help="The most passages to print.")] = 10,
+    encoder: Annotated[str | None, Option(help="Rank by this encoder's keys.")] = None,
+    dense: Annotated[bool, Option("--dense", help="Search the index that `kb index` built.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Print the passages that match a query, the best first."""
+    passages = spanlore.KnowledgeBase(kb).search(" ".join(query), limit, encoder=encoder, dense=dense)
+    for passage in passages:
+        if as_json:
+            print_record({"source": passage.source, "text": passage.text})
+        else:
+            print(printable(f"{passage.source}\n  {' '.join(passage.text.split())}\n"))
+    if not passages:
+        tell("No passage matches.")
+
+
+@app.command()
+def info(kb: Base, as_json: AsJson = False) -> None:
+    """Print what the knowledge base holds."""
+    facts = spanlore.KnowledgeBase(kb).info()
+    if as_json:
+        print_record(facts)
+        return
+    print(
+        f"{len(facts['files'])} files, {facts['passages']} passages ({facts['labelled_passages']} labelled), "
+        f"{facts['bytes'] / 1e6:.1f} MB, format version {facts['format_version']}"
+    )
+    for file in facts["files"]:
+        print(printable(f"{file['passages']:>9}  {file['name']}"))
+    for name in facts["unfinished_files"]:
+        print(printable(f"Unfinished, and not searched until it is added again: {name}"))
+
+
+@app.command()
+def index(kb: Base, encoder: Annotated[str, Option(help="A Hugging Face name or a folder.")]) -> None:
+    """Compute every key ahead of time, for dense search. The same command resumes or updates the index."""
+    tell(f"Passages indexed: {spanlore.KnowledgeBase(kb).index(encoder)}.")

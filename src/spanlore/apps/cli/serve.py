@@ -1,0 +1,42 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import spanlore
+from spanlore.apps.cli.shared import Kb, LookupBudget, NoKb, TextColumn, chosen_kb, tell, tell_notices
+from spanlore.core.errors import needs
+
+
+def serve(
+    model: Annotated[
+        Path | None, Argument(metavar="[MODEL]", help="Without one, the page labels from scratch.")
+    ] = None,
+    kb: Kb = None,
+    no_kb: NoKb = False,
+    lookup_budget: LookupBudget = None,
+    queue: Annotated[Path | None, Option(help="Documents to review, as from `suggest`.")] = None,
+    text_column: TextColumn = None,
+    reviews: Annotated[Path, Option(help="The file in which decisions are kept.")] = Path("reviews.sqlite"),
+    host: Annotated[str, Option(help="Any but a loopback address needs a token.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    token: Annotated[
+        str | None, Option(envvar="SPANLORE_TOKEN", help="A secret that every request must give.")
+    ] = None,
+) -> None:
+    """Serve the review page, POST /extract, and Label Studio's ML backend protocol."""
+    with needs("serve"):
+        from spanlore.apps import server
+    with server.listening(host, port, token) as listener:
+        options = {"kb": chosen_kb(kb, no_kb), "lookup_budget": lookup_budget}
+        workshop = server.Workshop(model, options, reviews)
+        tell_notices(workshop.notices)
+        if queue:
+            waiting = spanlore.read(queue, text_column=text_column)
+            workshop.reviews.add(waiting)
+            tell_notices(waiting.notices)
+        address = f"[{host}]" if ":" in host else host
+        tell(
+            f"Serving on http://{address}:{listener.getsockname()[1]}/ until Ctrl-C. Reviews go to {reviews}."
+        )
+        server.run(workshop, listener, token)

@@ -1,0 +1,109 @@
+"""Options and output that several commands have."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+import spanlore
+from spanlore.core.errors import Notices, SpanloreError
+from spanlore.formats import WRITERS
+from spanlore.formats.records import json_line
+from spanlore.report.printable import printable
+
+if TYPE_CHECKING:
+    from spanlore.scoring import Scores
+
+Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A folder that `train` wrote.")]
+Gold = Annotated[Path, typer.Argument(metavar="GOLD", help="Labelled documents.")]
+Format = Annotated[
+    str | None,
+    typer.Option("--format", help="The input's format, if it is not recognised."),
+]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
+Output = typer.Option("--output", "-o", help=f"A file whose name ends in {', '.join(WRITERS)}.")
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, with scores from 0 to 1.")]
+Report = Annotated[
+    Path | None, typer.Option("--output", "-o", help="Also write an .html page of the errors.")
+]
+Kb = Annotated[Path | None, typer.Option("--kb", help="A knowledge base, in place of the one from training.")]
+Labels = Annotated[Path | None, typer.Option("--labels", help="A TOML or JSON file of label words.")]
+ModelOutput = Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")]
+Inputs = typer.Argument(metavar="INPUT...", help="Files or folders; - is standard input.")
+TextColumn = Annotated[str | None, typer.Option(help="The column of a table that holds the text [text].")]
+Offsets = Annotated[
+    str | None,
+    typer.Option(help="How an export counts: code-points, utf-16, crlf-as-one or utf-16-crlf-as-one."),
+]
+LookupBudget = Annotated[
+    float | None, typer.Option(help="How much a sentence may read, as a multiple of its own length.")
+]
+NoKb = Annotated[bool, typer.Option("--no-kb", help="Look nothing up.")]
+
+
+def load_model(model: Path, kb: Path | None, no_kb: bool, **options: Any) -> "spanlore.Extractor":
+    extractor = spanlore.load(model, kb=chosen_kb(kb, no_kb), **options)
+    tell_notices(extractor.notices)
+    return extractor
+
+
+def chosen_kb(kb: Path | None, no_kb: bool) -> Path | Literal[False] | None:
+    if kb and no_kb:
+        raise SpanloreError("--kb and --no-kb contradict each other. Pass one of them.")
+    return False if no_kb else kb
+
+
+def print_record(record: Any) -> None:
+    """One line of JSON, in UTF-8 whatever the locale."""
+    sys.stdout.buffer.write(json_line(record).encode())
+    sys.stdout.buffer.flush()
+
+
+def tell(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def tell_notices(*groups: Notices) -> None:
+    for notices in groups:
+        for notice in notices:
+            tell(str(notice))
+
+
+def print_scores(scores: "Scores", reading: Notices, as_json: bool) -> None:
+    tell_notices(reading, scores.notices)
+    if as_json:
+        print_record(scores)
+    else:
+        print_tables(scores)
+
+
+def print_tables(scores: Mapping[str, Any]) -> None:
+    from rich.console import Console  # rich takes a tenth of a second, which piped output can spare
+
+    from spanlore.report.terminal import score_tables
+
+    Console(highlight=False).print(*score_tables(scores), sep="\n")
+
+
+def tell_if_uncalibrated(model: "spanlore.Extractor") -> None:
+    if not model.calibrated:
+        tell(
+            "Scores are uncalibrated: they rank entities, but are no probabilities. --dev or --folds mends that."
+        )
+
+
+def tell_saved(model: "spanlore.Extractor", output: Path) -> None:
+    inventory = model._predictor.inventory
+    learnt = [f"Entity labels: {', '.join(model.labels) or 'none'}."]
+    if relations := getattr(inventory, "relation_labels", ()):
+        learnt.append(f"Relation labels: {', '.join(relations)}.")
+    if getattr(inventory, "coreference", False):
+        learnt.append("It also resolves coreference.")
+    tell(f"Saved {output}. {' '.join(learnt)}")
+
+
+def tell_f1s(title: str, before: Mapping[str, float], after: Mapping[str, float]) -> None:
+    for layer, f1 in after.items():
+        tell(f"{title}, {layer}: F1 {100 * before.get(layer, 0):.1f} -> {100 * f1:.1f}")

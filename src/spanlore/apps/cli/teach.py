@@ -1,0 +1,45 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import spanlore
+from spanlore.apps.cli.shared import (
+    Format,
+    Labels,
+    Model,
+    ModelOutput,
+    Offsets,
+    Overwrite,
+    load_model,
+    tell_f1s,
+    tell_if_uncalibrated,
+    tell_notices,
+    tell_saved,
+)
+from spanlore.model.folder import check_target
+
+
+def teach(
+    model: Model,
+    corrections: Annotated[
+        Path, Argument(metavar="CORRECTIONS", help="Labelled documents, or a file of reviews.")
+    ],
+    output: ModelOutput,
+    dev: Annotated[Path | None, Option(help="Labelled documents, to measure and calibrate by.")] = None,
+    labels: Labels = None,
+    format: Format = None,
+    offsets: Offsets = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Learn corrections in seconds, with the encoder frozen. They may bring new labels."""
+    check_target(output, overwrite)
+    taught = spanlore.read(corrections, format, offsets=offsets)
+    checks = spanlore.read(dev, format, offsets=offsets) if dev else None
+    new = spanlore.teach(load_model(model, None, False), taught, dev=checks, labels=labels)
+    new.save(output, overwrite=overwrite)
+    tell_notices(new.notices)
+    for name, f1s in new.measurements["teaching"].items():
+        tell_f1s(f"On the {name}", f1s["before"], f1s["after"])
+    tell_if_uncalibrated(new)
+    tell_saved(new, output)

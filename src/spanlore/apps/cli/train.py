@@ -1,0 +1,81 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Option
+
+import spanlore
+from spanlore import Document
+from spanlore.apps.cli.shared import (
+    Format,
+    Labels,
+    ModelOutput,
+    Offsets,
+    Overwrite,
+    print_tables,
+    tell,
+    tell_if_uncalibrated,
+    tell_saved,
+)
+
+
+def train(
+    context: Context,
+    data: Annotated[list[Path], Argument(metavar="DATA", help="Labelled documents: files or folders.")],
+    output: ModelOutput,
+    dev: Annotated[
+        Path | None, Option(help="Labelled documents, to choose weights and calibrate by.")
+    ] = None,
+    folds: Annotated[
+        int | None, Option(help="Without --dev: measure and calibrate by cross-validation.")
+    ] = None,
+    sample: Annotated[int | None, Option(help="Learn from this many documents, drawn at random.")] = None,
+    kb: Annotated[Path | None, Option(help="A knowledge base to look names up in.")] = None,
+    method: Annotated[str | None, Option(help="span (the default), tagger or template.")] = None,
+    preset: Annotated[
+        str | None, Option(help="accurate, span-sampling, self-adaptive, realm-ner or template-ner.")
+    ] = None,
+    encoder: Annotated[str | None, Option(help="A Hugging Face name or a folder [roberta-base].")] = None,
+    start_from: Annotated[Path | None, Option("--from", help="A model to start from.")] = None,
+    keep_labels: Annotated[bool, Option("--keep-labels", help="Also give the labels of --from.")] = False,
+    labels: Labels = None,
+    sampler: Annotated[str | None, Option(help="Negatives: none, under, over, hard or hard+over.")] = None,
+    epochs: Annotated[int | None, Option(help="By default, follows from the amount of data.")] = None,
+    seed: Annotated[int | None, Option(help="By default 0.")] = None,
+    config: Annotated[Path | None, Option(help="A TOML file of further settings.")] = None,
+    format: Format = None,
+    offsets: Offsets = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Serves `train` and `pretrain`, which have the same options."""
+    corpora: list[list[Document]] = [spanlore.read(path, format, offsets=offsets) for path in data]
+    if context.info_name == "train":  # one label set, where `pretrain` gives each corpus its own
+        corpora = [[document for corpus in corpora for document in corpus]]
+    learn = spanlore.train if context.info_name == "train" else spanlore.pretrain
+    try:
+        model = learn(
+            *corpora,
+            dev=spanlore.read(dev, format, offsets=offsets) if dev else None,
+            folds=folds,
+            sample=sample,
+            keep_labels=keep_labels,
+            kb=kb,
+            method=method,
+            preset=preset,
+            start_from=start_from,
+            output=output,
+            overwrite=overwrite,
+            config=config,
+            encoder=encoder,
+            labels=labels,
+            sampler=sampler,
+            epochs=epochs,
+            seed=seed,
+        )
+    except KeyboardInterrupt:
+        tell("Stopped. Run the same command to resume.")
+        raise
+    if folds:
+        print_tables(model.measurements["cross_validation"])
+    if context.info_name == "train":
+        tell_if_uncalibrated(model)
+    tell_saved(model, output)

@@ -1,0 +1,19 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+import spanlore
+from spanlore.apps.cli.shared import Output, Overwrite, tell_notices
+
+
+def vote(
+    predictions: Annotated[list[Path], Argument(metavar="PREDICTED...", help="What each model extracted.")],
+    output: Annotated[Path, Output],
+    overwrite: Overwrite = False,
+) -> None:
+    """Keep the entities that most of several models found."""
+    notices = spanlore.Notices()
+    winners = spanlore.vote(*(spanlore.stream(path, notices=notices) for path in predictions))
+    lost = spanlore.write(winners, output, overwrite=overwrite)
+    tell_notices(notices, lost)

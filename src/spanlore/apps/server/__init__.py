@@ -1,0 +1,33 @@
+"""The HTTP service and its review page."""
+
+import socket
+
+import uvicorn
+
+from spanlore.apps.server.app import application
+from spanlore.apps.server.guard import is_loopback
+from spanlore.apps.server.workshop import Workshop
+from spanlore.core.errors import SpanloreError
+
+__all__ = ["Workshop", "listening", "run"]
+
+
+def listening(host: str, port: int, token: str | None) -> socket.socket:
+    """Before the model loads, so that a mistake shows at once."""
+    if not token and not is_loopback(host):
+        raise SpanloreError(f"other machines could reach {host!r}. Pass --token, or set SPANLORE_TOKEN.")
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise SpanloreError(
+            f"cannot listen on {host}, port {port}: {error.strerror}. Try another --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or every reply waits 40 ms
+    return listener
+
+
+def run(workshop: Workshop, listener: socket.socket, token: str | None) -> None:
+    config = uvicorn.Config(application(workshop, token), log_level="warning", access_log=False, ws="none")
+    uvicorn.Server(config).run(sockets=[listener])

@@ -1,0 +1,76 @@
+"""The routes that programs call, and the wiring of the rest."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi_offline import FastAPIOffline
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+from starlette.responses import FileResponse
+from starlette.staticfiles import StaticFiles
+
+from spanlore.apps.server import label_studio, review
+from spanlore.apps.server.guard import Guard
+from spanlore.apps.server.replies import Reply
+from spanlore.apps.server.reviews import StaleError
+from spanlore.apps.server.workshop import Workshop
+from spanlore.core.document import Document
+from spanlore.core.errors import SpanloreError
+from spanlore.formats.jsonl import DocumentRecord, to_record
+from spanlore.formats.records import Text
+
+MOST_TEXTS = 10_000
+_STATIC = Path(__file__).parent / "static"
+
+
+class Texts(BaseModel):
+    texts: list[Text] = Field(examples=[["Ada Lovelace wrote to Charles Babbage."]])
+    min_score: float = Field(0, ge=0, le=1)
+
+
+class Documents(BaseModel):
+    documents: list[DocumentRecord]
+
+
+def application(workshop: Workshop, token: str | None) -> FastAPI:
+    app: FastAPI = FastAPIOffline(
+        title="spanlore", version=version("spanlore"), redoc_url=None, default_response_class=Reply
+    )
+
+    @app.post("/extract", response_model=Documents)
+    async def extract(body: Texts) -> Reply:
+        """One document for each text, in order. Offsets count code points, end exclusive."""
+        if len(body.texts) > MOST_TEXTS:
+            raise HTTPException(413, f"There are over {MOST_TEXTS} texts. Send fewer at a time.")
+        found = await workshop.extract(list(map(Document, body.texts)))
+        return Reply({"documents": [to_record(document.at_least(body.min_score)) for document in found]})
+
+    @app.get("/health")
+    async def health() -> Reply:
+        """Answers at once, however busy the model is."""
+        return Reply({"status": "UP"})
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> FileResponse:
+        return FileResponse(
+            _STATIC / "index.html", headers={"content-security-policy": "default-src 'self'; img-src data:"}
+        )
+
+    @app.exception_handler(SpanloreError)
+    async def mistake(_: Request, error: SpanloreError) -> Reply:
+        return Reply({"detail": str(error)}, 409 if isinstance(error, StaleError) else 400)
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(_: Request, error: RequestValidationError) -> Reply:
+        """Without the body itself, which may be large or hold credentials."""
+        fault = error.errors()[0]
+        advice = "Send JSON, with the header Content-Type: application/json; /docs has its form."
+        return Reply({"detail": f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}. {advice}"}, 422)
+
+    app.include_router(label_studio.routes(workshop), tags=["Label Studio"])
+    app.include_router(review.routes(workshop), prefix="/review", include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    app.add_middleware(Guard, token=token)
+    return app

@@ -1,0 +1,66 @@
+"""One thread extracts, so that concurrent requests share batches."""
+
+import asyncio
+import queue
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import NamedTuple
+
+from starlette.exceptions import HTTPException
+
+from spanlore.core.document import Document
+
+MOST_WAITING = 256
+MOST_CHARACTERS_WAITING = 32 << 20
+_CHARACTERS_AT_ONCE = 30_000
+
+
+class _Waiting(NamedTuple):
+    documents: Sequence[Document]
+    characters: int
+    answer: Future[list[Document]]
+
+
+class Batcher:
+    def __init__(self, extract: Callable[[list[Document]], Iterable[Document]]) -> None:
+        self._extract, self._queue = extract, queue.SimpleQueue[_Waiting]()
+        self._requests = self._characters = 0  # touched only on the event loop
+        threading.Thread(target=self._work, daemon=True).start()
+
+    async def __call__(self, documents: Sequence[Document]) -> list[Document]:
+        request = _Waiting(documents, sum(len(document.text) for document in documents), Future())
+        if self._requests >= MOST_WAITING or self._characters + request.characters > MOST_CHARACTERS_WAITING:
+            raise HTTPException(
+                429, "Too many requests are waiting. Try again shortly.", {"retry-after": "1"}
+            )
+        self._requests, self._characters = self._requests + 1, self._characters + request.characters
+        try:
+            self._queue.put(request)
+            return await asyncio.wrap_future(request.answer)
+        finally:
+            self._requests, self._characters = self._requests - 1, self._characters - request.characters
+
+    def _work(self) -> None:
+        while True:
+            batch = [self._queue.get()]
+            with suppress(queue.Empty):
+                while sum(request.characters for request in batch) < _CHARACTERS_AT_ONCE:
+                    batch.append(self._queue.get_nowait())
+            self._answer([request for request in batch if request.answer.set_running_or_notify_cancel()])
+
+    def _answer(self, batch: list[_Waiting]) -> None:
+        try:
+            found = iter(
+                list(self._extract([document for request in batch for document in request.documents]))
+            )
+        except Exception as error:
+            if len(batch) == 1:
+                batch[0].answer.set_exception(error)
+            else:  # one request's fault must not fail its mates
+                for request in batch:
+                    self._answer([request])
+            return
+        for request in batch:
+            request.answer.set_result([next(found) for _ in request.documents])

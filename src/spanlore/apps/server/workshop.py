@@ -1,0 +1,69 @@
+"""What the service holds: a model, the reviews, and the model that has been taught them."""
+
+import hashlib
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import spanlore
+from spanlore.apps.server.batching import Batcher
+from spanlore.apps.server.reviews import Reviews
+from spanlore.core.document import Document
+from spanlore.core.errors import Notices, SpanloreError
+from spanlore.model import folder
+from spanlore.model.extractor import Extractor, load
+from spanlore.model.hub import local_folder
+
+
+class Workshop:
+    """Teaching always starts from the given model, so an undone decision is unlearnt. That model is never changed."""
+
+    def __init__(self, model: Path | None, options: dict[str, Any], reviews: Path) -> None:
+        self.reviews, self.notices = Reviews(reviews), Notices()
+        self.reviews.states()
+        self._base = self.model = None if model is None else load(model, **options)
+        self._base_version = self.version = "none" if model is None else _version(local_folder(model))
+        self.taught_folder = reviews.with_name(f"{reviews.stem}-{self._base_version}.model")
+        self._teaching = threading.Lock()
+        self.extract = Batcher(self._extract)
+        if self._base:
+            self.notices.extend(self._base.notices)
+        if self._base and self.taught_folder.exists():
+            self.model, self.version = load(self.taught_folder, **options), _version(self.taught_folder)
+            self.notices.add("taught", f"Using {self.taught_folder}, which was taught on the review page.")
+
+    @property
+    def obstacle_to_teaching(self) -> str | None:
+        if self._base is None:
+            return f"There is no model yet. Train one: spanlore train {self.reviews.path} -o model"
+        if self._base._parts.method is None or self._base._predictor.name != "span":
+            return (
+                "Only a span model that is not exported can be taught. Export the reviews, and train again."
+            )
+        return None
+
+    def teach(self) -> Extractor:
+        """The old model answers requests until the new one is saved."""
+        if self._base is None or self.obstacle_to_teaching:
+            raise SpanloreError(str(self.obstacle_to_teaching))
+        if not (corrections := self.reviews.reviewed()):
+            raise SpanloreError("Nothing is reviewed yet. Correct or accept a document first.")
+        if not self._teaching.acquire(blocking=False):
+            raise SpanloreError("Teaching is under way. Try again when it is done.")
+        try:
+            taught = spanlore.teach(self._base, corrections, progress=False)
+            taught.save(self.taught_folder, overwrite=True)
+            self.model, self.version = taught, _version(self.taught_folder)
+        finally:
+            self._teaching.release()
+        return taught
+
+    def _extract(self, documents: list[Document]) -> Iterator[Document]:
+        if self.model is None:
+            raise SpanloreError("This service has no model. Start it as `spanlore serve MODEL`.")
+        return self.model.extract_many(documents)
+
+
+def _version(model: Path) -> str:
+    return hashlib.sha256((model / folder.MANIFEST).read_bytes()).hexdigest()[:8]

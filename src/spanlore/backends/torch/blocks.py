@@ -1,0 +1,44 @@
+"""An encoder that reads an input together with passages, each piece marked with a type."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+
+import torch
+from torch import Tensor, nn
+
+from spanlore.backends.torch.encoder import Encoder
+from spanlore.core.errors import SpanloreError
+from spanlore.text.tags import Tag
+from spanlore.text.windows import Block
+
+
+class BlockReader(nn.Module):
+    """Holds the type embeddings. They are added to the words', so an encoder needs no token types."""
+
+    def __init__(self, encoder: Encoder, types: int, dense: bool) -> None:
+        super().__init__()
+        if not encoder.packs:
+            raise SpanloreError(
+                f"a {encoder.model.config.model_type} encoder cannot take block attention. "
+                "Choose one of the BERT, DistilBERT, RoBERTa, XLM-R or ModernBERT families."
+            )
+        self.dense = dense
+        self.types = nn.Parameter(torch.zeros(types, encoder.model.get_input_embeddings().embedding_dim))
+        own = getattr(encoder.model.embeddings, "token_type_embeddings", None)
+        if own is not None and own.num_embeddings > 1:  # BERT has learnt what a second segment is
+            self.types.data[1:] = own.weight.data[1] - own.weight.data[0]
+
+    def inherit(self, source: "BlockReader", ours: Mapping[Tag, int], theirs: Mapping[Tag, int]) -> None:
+        """The last types are of tags. A new tag starts as raw text, which the encoder has learnt to read."""
+        first = len(self.types) - len(ours)
+        rows = [*range(first), *(first + theirs.get(tag, -1) for tag in ours)]
+        self.types.data.copy_(source.types.data[rows])
+
+    def forward(self, encoder: Encoder, examples: Sequence[Sequence[Block]]) -> Tensor:
+        """Each example is an input and its passages. Returns [examples, pieces, width], the input first."""
+        ids, types = (
+            torch.tensor(list(chain(*column)), device=encoder.device)
+            for column in zip(*chain(*examples), strict=True)
+        )
+        embedded = encoder.model.get_input_embeddings()(ids) + self.types.index_select(0, types)
+        return encoder.packed(embedded, [[len(b.ids) for b in example] for example in examples], self.dense)

@@ -1,0 +1,181 @@
+"""Hugging Face encoders, loaded by name or from a folder."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+from itertools import chain
+from pathlib import Path
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+)
+from transformers.utils import logging as transformers_logging
+
+from spanlore.backends.torch import packing
+from spanlore.backends.torch.half import use_bfloat16
+from spanlore.backends.torch.hardware import best_device, wants_bfloat16
+from spanlore.core.errors import SpanloreError
+from spanlore.text.pieces import PieceTokenizer
+
+_GENERATIVE = ("bart", "mbart", "t5", "mt5")
+
+
+class Encoder(nn.Module):
+    """With `generative`, a BART or T5 model: an encoder with its decoder."""
+
+    def __init__(self, name: str, generative: bool = False) -> None:
+        super().__init__()
+        self.tokenizer = load_tokenizer(name)
+        with loading(name):
+            config = AutoConfig.from_pretrained(name)
+        if generative and config.model_type not in _GENERATIVE:
+            raise SpanloreError(
+                f"{name!r} is not a BART or T5 model. Choose one, such as facebook/bart-base."
+            )
+        if config.is_encoder_decoder and not generative:
+            raise SpanloreError(f"{name!r} is an encoder-decoder. Choose an encoder, or --method template.")
+        with loading(name):
+            self.model: PreTrainedModel
+            loader = AutoModelForSeq2SeqLM if generative else AutoModel
+            self.model, report = loader.from_pretrained(name, dtype=torch.float32, output_loading_info=True)
+        if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+            raise SpanloreError(f"the encoder {name!r} lacks the weights of {missing[0]}. Download it again.")
+        if getattr(self.model, "pooler", None) is not None:
+            self.model.pooler = None
+        self.packs = config.model_type in packing.FAMILIES
+        if self.packs:
+            with quiet():
+                self.model.set_attn_implementation(packing.ATTENTION)
+        self.width: int = self.model.config.hidden_size
+        # The RoBERTa family spends two positions on padding.
+        self.positions: int = getattr(self.model.config, "max_position_embeddings", 514) - 2
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    @property
+    def piece_tokenizer(self) -> PieceTokenizer:
+        return piece_tokenizer(self.tokenizer)
+
+    def pad(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
+        """Piece ids and their mask, both [rows, pieces]."""
+        ids = padded(rows, self.tokenizer.pad_token_id or 0, self.device)
+        lengths = torch.tensor([len(row) for row in rows], device=self.device)
+        return ids, torch.arange(ids.shape[1], device=self.device) < lengths[:, None]
+
+    def set_precision(self, precision: str) -> None:
+        """For extraction. Padding would make bfloat16 results depend on batch mates, so it needs packing."""
+        possible = self.packs or self.model.config.is_encoder_decoder  # which then reads windows singly
+        use_bfloat16(self.model, possible and wants_bfloat16(precision, best_device()))
+
+    def forward(self, rows: Sequence[Sequence[int]]) -> Tensor:
+        """Piece ids -> [rows, pieces, width]"""
+        if self.packs:
+            ids = torch.tensor(list(chain(*rows)), device=self.device)
+            return self.packed(self.model.get_input_embeddings()(ids), [[len(row)] for row in rows])
+        ids, mask = self.pad(rows)
+        vectors: Tensor = self.model(input_ids=ids, attention_mask=mask).last_hidden_state
+        return vectors
+
+    def packed(self, embedded: Tensor, lengths: Sequence[Sequence[int]], dense: bool = False) -> Tensor:
+        """[pieces, width], with the block lengths of each example -> [examples, pieces, width]"""
+        plan = packing.Packing.of(lengths, dense, self.device)
+        positions = self.first_position + plan.positions
+        output = self.model(inputs_embeds=embedded[None], position_ids=positions[None], packing=plan)
+        return plan.by_example(output.last_hidden_state[0].float())
+
+    @property
+    def first_position(self) -> int:
+        """Not 0 in the RoBERTa family."""
+        return int(getattr(self.model.embeddings, "padding_idx", -1)) + 1
+
+    def copy(self) -> "Encoder":
+        return deepcopy(self)
+
+    def keep_lowest(self, count: int) -> None:
+        config = self.model.config
+        stacks = (own for own in self.model.modules() if isinstance(own, nn.ModuleList))
+        stack = next((own for own in stacks if len(own) == config.num_hidden_layers), nn.ModuleList())
+        del stack[count:]
+        config.num_hidden_layers = count
+        if getattr(config, "layer_types", None):
+            config.layer_types = config.layer_types[:count]
+
+    def plain(self) -> "Encoder":
+        """A copy with padding, the library's own attention and float32."""
+        twin = self.copy()
+        twin.set_precision("float32")
+        if twin.packs:
+            twin.packs = False
+            with quiet():
+                twin.model.set_attn_implementation("sdpa")
+        return twin
+
+    def fingerprint(self) -> str:
+        """Of the weights and the vocabulary: the same under any name, and different after any training."""
+        digest = hashlib.sha256(ascii(sorted(self.tokenizer.get_vocab().items())).encode())
+        for _, weight in sorted(self.model.named_parameters()):
+            digest.update(weight.detach().cpu().contiguous().numpy().data)
+        return digest.hexdigest()[:16]
+
+    def save(self, folder: Path) -> None:
+        with quiet():
+            self.model.save_pretrained(folder)
+            self.tokenizer.save_pretrained(folder)
+
+
+def padded(rows: Sequence[Sequence[int]], filler: int, device: torch.device) -> Tensor:
+    longest = max(map(len, rows))
+    return torch.tensor([[*row, *[filler] * (longest - len(row))] for row in rows], device=device)
+
+
+def piece_tokenizer(tokenizer: PreTrainedTokenizerBase) -> PieceTokenizer:
+    return PieceTokenizer(Tokenizer.from_str(tokenizer.backend_tokenizer.to_str()))
+
+
+def load_tokenizer(name: str) -> PreTrainedTokenizerBase:
+    with loading(name):
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        tokenizer = AutoTokenizer.from_pretrained(name, config=config, trust_remote_code=False)
+    if not hasattr(tokenizer, "backend_tokenizer") or len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise SpanloreError(f"{name!r} has no fast tokenizer. Choose an encoder that has a tokenizer.json.")
+    return tokenizer
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    try:
+        with quiet():
+            yield
+    except Exception as error:  # the hub client, the tokenizer and safetensors each have their own kinds
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+        advice = (
+            "The folder needs a config.json, weights and a tokenizer."
+            if Path(name).is_dir()
+            else "Check the name and the network; without a network, pass a folder that holds the encoder."
+        )
+        raise SpanloreError(f"cannot load the encoder {name!r}. {advice} ({cause})") from error
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """transformers reports every unused pre-training head, which is no news to our users."""
+    verbosity, bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+        if bars:
+            transformers_logging.enable_progress_bar()

@@ -1,0 +1,87 @@
+"""Torch modules as the networks that extraction runs."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from spanlore.backends.network import Vectors
+from spanlore.backends.torch.blocks import BlockReader
+from spanlore.backends.torch.encoder import Encoder
+from spanlore.backends.torch.hardware import best_device, wants_bfloat16
+from spanlore.text.budget import PIECES_AT_ONCE, within_budget
+from spanlore.text.windows import Block
+
+_GPU_PIECES_AT_ONCE = 4096
+
+
+class _Row(NamedTuple):
+    number: int
+    pieces: int
+
+
+class TorchNetwork:
+    def __init__(self, encoder: Encoder, heads: nn.Module, reader: BlockReader | None = None) -> None:
+        self.encoder, self.heads, self.reader = encoder, heads, reader
+        self.tokenizer, self.positions = encoder.piece_tokenizer, encoder.positions
+        self.memory: dict[tuple[int, ...], Tensor] | None = None  # of a frozen encoder's outputs
+
+    def pieces(self, examples: Sequence[Sequence[Block]]) -> list[Tensor]:
+        """`read`, with gradients."""
+        if self.memory is None:
+            found = dict(self._encoded(examples))
+            return [found[number] for number in range(len(examples))]
+        keys = [tuple(at for block in example for at in (*block.ids, *block.types)) for example in examples]
+        missing = [number for number, key in enumerate(keys) if key not in self.memory]
+        with (
+            torch.inference_mode(False),
+            torch.no_grad(),
+            torch.autocast(self.encoder.device.type, enabled=False),
+        ):
+            for number, vectors in self._encoded([examples[number] for number in missing]):
+                self.memory[keys[missing[number]]] = vectors.clone()
+        return [self.memory[key] for key in keys]
+
+    @torch.inference_mode()
+    def read(self, examples: Iterable[Sequence[Block]]) -> list[Vectors]:
+        return [vectors.cpu().numpy() for vectors in self.pieces(list(examples))]
+
+    @torch.inference_mode()
+    def run(self, layer: str, *arrays: NDArray[Any]) -> Vectors:
+        device = self.encoder.device
+        output: Tensor = self.heads.get_submodule(layer)(*(torch.from_numpy(a).to(device) for a in arrays))
+        return output.float().cpu().numpy()
+
+    def _encoded(self, examples: Sequence[Sequence[Block]]) -> Iterator[tuple[int, Tensor]]:
+        rows = [_Row(n, sum(len(block.ids) for block in example)) for n, example in enumerate(examples)]
+        budget = PIECES_AT_ONCE if self.encoder.device.type == "cpu" else _GPU_PIECES_AT_ONCE
+        for group in within_budget(rows, budget):
+            own = [examples[row.number] for row in group]
+            vectors = self.reader(self.encoder, own) if self.reader else self.encoder([e[0].ids for e in own])
+            for row, output in zip(group, vectors.unbind(), strict=True):
+                yield row.number, output[: row.pieces]
+
+
+class TorchKeys(TorchNetwork):
+    def __init__(self, encoder: Encoder, precision: str = "auto") -> None:
+        super().__init__(encoder.requires_grad_(False).eval().to(best_device()), nn.Module())
+        encoder.set_precision(precision)
+        self.precision = "bfloat16" if wants_bfloat16(precision, best_device()) else "float32"
+        self.width = encoder.model.get_input_embeddings().embedding_dim + encoder.width
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return self.encoder.fingerprint()
+
+    def pieces(self, examples: Sequence[Sequence[Block]]) -> list[Tensor]:
+        device, embed = self.encoder.device, self.encoder.model.get_input_embeddings()
+        # Training asks for keys under autocast, but a key must not depend on who asked first.
+        with torch.autocast(device.type, enabled=False):
+            outputs = super().pieces(examples)
+        return [
+            torch.cat([embed(torch.tensor(example[0].ids, device=device)), output], dim=1)
+            for example, output in zip(examples, outputs, strict=True)
+        ]

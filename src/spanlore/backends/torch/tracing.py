@@ -1,0 +1,137 @@
+"""A torch network as ONNX graphs: one for the encoder, and one for each layer that extraction runs."""
+
+import json
+import logging
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from numpy.typing import NDArray
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from torch import Tensor, nn
+
+from spanlore.backends.network import Vectors
+from spanlore.backends.onnx import ENCODER, FACTS, TOKENIZER, encoder_inputs
+from spanlore.backends.torch.packing import Visibility
+from spanlore.backends.torch.runner import TorchKeys, TorchNetwork
+from spanlore.backends.torch.smoothing import smooth
+from spanlore.text.windows import Block
+
+_SMOOTHING_EXAMPLES = 32
+_OPSET = 20  # the first with GELU as one operator
+
+
+class Recorder(TorchNetwork):
+    """Notes what a method reads and which layers it runs, with inputs on which to trace them."""
+
+    def __init__(self, network: TorchNetwork) -> None:
+        super().__init__(network.encoder, network.heads, network.reader)
+        self.calls: dict[str, Sequence[NDArray[Any]]] = {}
+        self.examples: list[Sequence[Block]] = []
+
+    def read(self, examples: Iterable[Sequence[Block]]) -> list[Vectors]:
+        examples = list(examples)
+        self.examples += examples
+        return super().read(examples)
+
+    def run(self, layer: str, *arrays: NDArray[Any]) -> Vectors:
+        self.calls.setdefault(layer, arrays)
+        return super().run(layer, *arrays)
+
+
+class _OneExample(nn.Module):
+    def __init__(self, network: TorchNetwork, passages: bool) -> None:
+        super().__init__()
+        self.encoder = (
+            network.encoder.copy().cpu() if network.encoder.packs else network.encoder.plain().cpu()
+        )
+        self.encoder.set_precision("float32")
+        self.types = None if network.reader is None else network.reader.types.detach().cpu()
+        self._blocked = passages and not (network.reader and network.reader.dense)
+        self._with_input = isinstance(network, TorchKeys)
+
+    def forward(self, ids: Tensor, types: Tensor, positions: Tensor, blocks: Tensor) -> Tensor:
+        """Four of [pieces] -> [pieces, width]"""
+        model = self.encoder.model
+        words = model.get_input_embeddings()(ids)
+        if self.encoder.packs:
+            mask = (
+                (blocks[:, None] == blocks) | (blocks[:, None] == 0) | (blocks == 0)
+                if self._blocked
+                else None
+            )
+            embedded = words if self.types is None else words + self.types.index_select(0, types)
+            output = model(
+                inputs_embeds=embedded[None],
+                position_ids=self.encoder.first_position + positions[None],
+                packing=Visibility(positions, mask),
+            )
+        else:
+            output = model(input_ids=ids[None])
+        vectors: Tensor = output.last_hidden_state[0]
+        return torch.cat([words, vectors], dim=1) if self._with_input else vectors
+
+
+def write_graphs(network: TorchNetwork, path: Path, passages: bool = False, int8: bool = False) -> None:
+    """Only the encoder is quantised: the heads are a few hundredths of the work."""
+    path.mkdir()
+    encoder, file = network.encoder, path / f"{ENCODER}.onnx"
+    block = Block([*network.tokenizer.opening, *range(5, 11)], [0] * (6 + len(network.tokenizer.opening)))
+    calls, examples = (network.calls, network.examples) if isinstance(network, Recorder) else ({}, [])
+    module = _OneExample(network, passages).eval()
+    if int8:
+        inputs = [
+            map(torch.from_numpy, encoder_inputs(example)) for example in examples[:_SMOOTHING_EXAMPLES]
+        ]
+        smooth(module, lambda: [module(*own) for own in inputs])
+    _trace(module, encoder_inputs([block] * (1 + passages)), file)
+    if int8:
+        _quantise(file)
+    device = encoder.device
+    for layer, arrays in calls.items():
+        _trace(network.heads.get_submodule(layer), arrays, path / f"{layer}.onnx", device)
+    encoder.tokenizer.backend_tokenizer.save(str(path / TOKENIZER))
+    keys = network if isinstance(network, TorchKeys) else None
+    facts = {
+        "positions": network.positions,
+        "width": keys.width if keys else encoder.width,
+        "fingerprint": keys.fingerprint if keys else "",
+    }
+    (path / FACTS).write_text(json.dumps(facts))
+
+
+def _trace(module: nn.Module, arrays: Sequence[NDArray[Any]], file: Path, device: Any = "cpu") -> None:
+    names = [f"input{place}" for place in range(len(arrays))]
+    axes = {
+        name: {axis: f"{name}_{axis}" for axis in range(own.ndim)}
+        for name, own in zip(names, arrays, strict=True)
+    }
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        # The tracing exporter takes seconds where the newer one takes minutes.
+        torch.onnx.export(
+            module.eval(),
+            tuple(torch.from_numpy(own).to(device) for own in arrays),
+            str(file),
+            input_names=names,
+            dynamic_axes=axes,
+            opset_version=_OPSET,
+            dynamo=False,
+        )
+
+
+def _quantise(file: Path) -> None:
+    """Weights keep to 7 bits, since a CPU without VNNI adds pairs of products in 16 bits, and 8 would saturate."""
+    logging.disable(logging.WARNING)  # its advice to prepare the graph first
+    try:
+        quantize_dynamic(
+            file,
+            file,
+            op_types_to_quantize=["MatMul"],
+            per_channel=True,
+            reduce_range=True,
+            weight_type=QuantType.QInt8,
+        )
+    finally:
+        logging.disable(logging.NOTSET)

@@ -1,0 +1,1 @@
+"""What every part needs: documents, errors, files, progress, labels and settings."""

@@ -1,0 +1,167 @@
+"""A text and its annotations. Offsets count code points, end exclusive."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from spanlore.core.errors import SpanloreError
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+    def contains(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A passage that was read to decide an entity."""
+
+    source: str
+    text: str
+
+    @property
+    def page(self) -> int | None:
+        """Of a passage from a PDF, whose source ends in `#page=3`."""
+        _, mark, number = self.source.rpartition("#page=")
+        return int(number) if mark and number.isdecimal() and len(number) < 10 else None
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """A labelled span. Its document sets `text` and `page`; equality is by span and label."""
+
+    start: int
+    end: int
+    label: str
+    text: str = field(default="", compare=False)
+    score: float | None = field(default=None, compare=False)
+    evidence: tuple[Evidence, ...] = field(default=(), compare=False)
+    page: int | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    head: Span
+    tail: Span
+    label: str
+    score: float | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Document:
+    """A layer that is `None` was not annotated; an empty one was, and holds nothing.
+
+    `words` and `sentences` are boundaries that the source gave, and `pages` the offset at which each page
+    starts. `extra` holds the source's other keys, and `origin` its file and line.
+    """
+
+    text: str
+    id: str | int | None = None
+    entities: Sequence[Entity] | None = None
+    relations: Sequence[Relation] | None = None
+    clusters: Sequence[Sequence[Span]] | None = None
+    words: Sequence[Span] | None = field(default=None, repr=False)
+    sentences: Sequence[Span] | None = field(default=None, repr=False)
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    origin: str = field(default="", compare=False, repr=False)
+    pages: Sequence[int] | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise SpanloreError(f"a text must be a string, found {type(self.text).__name__}", self.origin)
+        for name, layer in self._frozen_layers():
+            object.__setattr__(self, name, layer)
+
+    @property
+    def place(self) -> str:
+        """How a message points at this document."""
+        return self.origin or f"document {self.text[:30] if self.id is None else self.id!r}"
+
+    def spans(self) -> Iterator[Span]:
+        """Every annotated span: of entities, of relations' arguments and of mentions."""
+        yield from (entity.span for entity in self.entities or ())
+        yield from (span for relation in self.relations or () for span in (relation.head, relation.tail))
+        yield from (mention for cluster in self.clusters or () for mention in cluster)
+
+    def unannotated(self) -> "Document":
+        return replace(self, entities=None, relations=None, clusters=None)
+
+    def at_least(self, score: float) -> "Document":
+        """Without the entities and relations under `score`, and the relations that point at those entities."""
+        if score <= 0:
+            return self
+        entities = self.entities and [e for e in self.entities if e.score is None or e.score >= score]
+        gone = {e.span for e in self.entities or ()} - {e.span for e in entities or ()}
+        relations = self.relations and [
+            r
+            for r in self.relations
+            if (r.score is None or r.score >= score) and gone.isdisjoint((r.head, r.tail))
+        ]
+        return replace(self, entities=entities, relations=relations)
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """A flat dictionary for each entity, as `pandas.DataFrame` takes them."""
+        fields = ("text", "label", "start", "end", "score", "page")
+        return [
+            {"document": self.id}
+            | {name: getattr(entity, name) for name in fields}
+            | {"evidence": entity.evidence[0].source if entity.evidence else None}
+            for entity in self.entities or ()
+        ]
+
+    def _frozen_layers(self) -> Iterator[tuple[str, tuple[Any, ...]]]:
+        if self.pages is not None:
+            yield "pages", tuple(sorted(self.pages))
+        if self.entities is not None:
+            yield "entities", tuple(map(self._placed, self.entities))
+        if self.relations is not None:
+            inside = self._inside
+            yield (
+                "relations",
+                tuple(replace(r, head=inside(r.head), tail=inside(r.tail)) for r in self.relations),
+            )
+        if self.clusters is not None:
+            yield "clusters", tuple(tuple(map(self._inside, cluster)) for cluster in self.clusters)
+        if self.words is not None:
+            yield "words", self._in_order(self.words, "word")
+        if self.sentences is not None:
+            yield "sentences", self._in_order(self.sentences, "sentence")
+
+    def _placed(self, entity: Entity) -> Entity:
+        start, end = self._inside(entity.span)
+        text, page = self.text[start:end], bisect_right(self.pages or (), start) or None
+        return entity if (entity.text, entity.page) == (text, page) else replace(entity, text=text, page=page)
+
+    def _inside(self, span: Span) -> Span:
+        start, end = span
+        if not 0 <= start < end <= len(self.text):
+            fault = "is empty or reversed" if start >= end else "lies outside its text"
+            raise SpanloreError(
+                f"the span {start}-{end} {fault} ({len(self.text)} characters). "
+                "Offsets count code points from 0, end exclusive.",
+                self.place,
+            )
+        return Span(start, end)
+
+    def _in_order(self, spans: Sequence[Span], name: str) -> tuple[Span, ...]:
+        checked = tuple(map(self._inside, spans))
+        for before, after in pairwise(checked):
+            if after.start < before.end:
+                raise SpanloreError(
+                    f"the {name} at {after.start}-{after.end} starts before the one before it ends. "
+                    f"List {name}s in order, without overlap.",
+                    self.place,
+                )
+        return checked

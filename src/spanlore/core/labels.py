@@ -1,0 +1,80 @@
+"""What labels mean, in words, for any method that can use that."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from spanlore.core.errors import SpanloreError
+from spanlore.core.files import open_text
+from spanlore.core.output import PathLike
+from spanlore.core.validation import validated
+
+LabelSource = PathLike | Mapping[str, Any]
+_ABBREVIATIONS = {
+    "per": "person",
+    "loc": "location",
+    "org": "organization",
+    "misc": "miscellaneous",
+    "gpe": "geopolitical",
+    "fac": "facility",
+}
+_WORD_BREAK = re.compile(r"[\s_./-]+|(?<=[a-z])(?=[A-Z])|(?<=[a-z]{2})(?=loc\b)")
+
+
+class LabelMeaning(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+    words: str | None = Field(default=None, min_length=1, max_length=200)
+    description: str = ""
+
+
+def read_labels(source: LabelSource) -> dict[str, LabelMeaning]:
+    """From a TOML or JSON file, or a mapping: each label has its words, or `words` and a `description`."""
+    where = "labels" if isinstance(source, Mapping) else str(source)
+    entries = source if isinstance(source, Mapping) else _parse(Path(source))
+    return {
+        label: validated(
+            LabelMeaning, {"words": entry} if isinstance(entry, str) else entry, f"{where}, {label}"
+        )
+        for label, entry in entries.items()
+    }
+
+
+def label_words(labels: Iterable[str], meanings: Mapping[str, LabelMeaning]) -> dict[str, str]:
+    """The words of each label, in the same order."""
+    words, owners = {}, dict[str, str]()
+    for label in labels:
+        words[label] = label_text(label, meanings)[0]
+        if (owner := owners.setdefault(words[label].casefold(), label)) != label:
+            raise SpanloreError(
+                f"the labels {owner!r} and {label!r} both read as {words[label]!r}. "
+                "Give them different words with --labels."
+            )
+    return words
+
+
+def label_text(label: str, meanings: Mapping[str, LabelMeaning]) -> tuple[str, str]:
+    """A label's words, and its description."""
+    meaning = meanings.get(label, LabelMeaning())
+    return meaning.words or _spelled_out(label), meaning.description
+
+
+def _spelled_out(label: str) -> str:
+    parts = [part.lower() for part in _WORD_BREAK.split(label) if part]
+    return " ".join(_ABBREVIATIONS.get(part, part) for part in parts) or label
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    with open_text(path) as file:
+        text = file.read()
+    try:
+        return dict(json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text))
+    except ValueError as error:
+        raise SpanloreError(
+            f'is not valid TOML or JSON: {error}. Write lines such as PER = "person".', str(path)
+        ) from None

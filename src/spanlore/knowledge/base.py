@@ -1,0 +1,174 @@
+"""The public knowledge base: a user's documents, to look names up in."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from pathlib import Path, PurePath
+from typing import Any
+
+from spanlore import formats
+from spanlore.core.errors import Notices, SpanloreError
+from spanlore.core.output import PathLike
+from spanlore.formats.brat import annotations_of
+from spanlore.formats.reading import STANDARD_INPUT, checked_request, saved_input
+from spanlore.formats.recognise import is_brat
+from spanlore.formats.request import Request
+from spanlore.knowledge.database import connect, explained
+from spanlore.knowledge.passages import Passage, passages_of
+from spanlore.knowledge.store import Store
+from spanlore.knowledge.writer import Outcome, Writer
+from spanlore.text.words import without_surrogates
+
+
+@dataclass
+class Changes:
+    """How many files `add` found new, changed and unchanged."""
+
+    added: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+    notices: Notices = field(default_factory=Notices)
+
+
+class KnowledgeBase:
+    """One SQLite file, made by the first `add`. Any number of readers may use it while one process writes."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path).absolute()
+
+    def add(
+        self,
+        *paths: PathLike,
+        format: str | None = None,
+        text_column: str | None = None,
+        offsets: str | None = None,
+    ) -> Changes:
+        """Add files and folders. An unchanged file is skipped and a changed one replaced.
+
+        A file that cannot be read does not stop the others; the error comes once they are stored.
+        """
+        changes, faults = Changes(), []
+        request = checked_request(format, text_column, offsets, changes.notices)
+        every = request.format not in (None, "brat")
+        files = [file for path in paths for file in formats.files_in(Path(path), changes.notices, every)]
+        with self._writing(create=True) as writer:
+            for file in files:
+                try:
+                    outcome = self._add(writer, file, request)
+                    setattr(changes, outcome, getattr(changes, outcome) + 1)
+                except (SpanloreError, OSError) as error:
+                    faults.append(error)
+        if faults:
+            raise SpanloreError(f"{faults[0]} ({len(faults)} of {len(files)} files were not added.)")
+        return changes
+
+    def remove(self, *paths: PathLike) -> int:
+        """Forget files, or all the files under folders, whether or not they still exist. Returns how many."""
+        known = self._store.rows("SELECT id, path, name FROM files WHERE state != 'removed'")
+        chosen: dict[int, str] = {}
+        for path in paths:
+            inside = {
+                n: key
+                for n, key, _ in known
+                if (self._folder / key).resolve().is_relative_to(Path(path).resolve())
+            }
+            matches = inside or {n: key for n, key, name in known if PurePath(name).is_relative_to(path)}
+            if not matches:
+                raise SpanloreError(
+                    f"holds no file at {path}. `spanlore kb info` lists its files.", str(self.path)
+                )
+            chosen |= matches
+        with self._writing(create=False) as writer:
+            writer.remove(chosen)
+        return len(set(chosen.values()))
+
+    def search(
+        self, query: str, limit: int = 10, *, encoder: PathLike | None = None, dense: bool = False
+    ) -> list[Passage]:
+        """Passages with the query's words in a row, then those that share its rarest words.
+
+        With `encoder` they are ranked by its keys, and with `dense` found in the index that it built.
+        """
+        if limit < 1 or (dense and encoder is None):
+            raise SpanloreError("the limit must be 1 or more, and a dense search needs the index's encoder.")
+        if encoder is not None:
+            from spanlore.knowledge.retrieval.keys import KeyEncoder
+            from spanlore.knowledge.retrieval.search import search_by_keys
+
+            return search_by_keys(self._store, KeyEncoder.named(str(encoder)), query, limit, dense)
+        finders = (self._store.with_phrase, self._store.with_rare_terms)
+        found = chain(*(find(query, labelled, most=limit) for find in finders for labelled in (True, False)))
+        return list(dict.fromkeys(found))[:limit]
+
+    def index(self, encoder: PathLike, *, progress: bool = True) -> int:
+        """Compute the keys of all passages that lack them, for dense search. Returns how many there were."""
+        from spanlore.knowledge.retrieval.dense import DenseIndex
+        from spanlore.knowledge.retrieval.keys import KeyEncoder
+
+        return DenseIndex(self._store, KeyEncoder.named(str(encoder))).update(progress)
+
+    def info(self) -> dict[str, Any]:
+        files = self._store.rows(
+            "SELECT name, passages, labelled FROM files WHERE state = 'live' ORDER BY name"
+        )
+        return {
+            "format_version": self._store.rows("PRAGMA user_version")[0][0],
+            "bytes": self.path.stat().st_size,
+            "passages": sum(passages for _, passages, _ in files),
+            "labelled_passages": sum(labelled for _, _, labelled in files),
+            "files": [{"name": name, "passages": passages} for name, passages, _ in files],
+            "unfinished_files": [
+                name for (name,) in self._store.rows("SELECT name FROM files WHERE state = 'adding'")
+            ],
+        }
+
+    @cached_property
+    def _store(self) -> Store:
+        return Store(self.path)
+
+    @cached_property
+    def _folder(self) -> Path:
+        return self.path.resolve().parent
+
+    @contextmanager
+    def _writing(self, create: bool) -> Iterator[Writer]:
+        with closing(connect(self.path, create)) as connection, explained(self.path):
+            yield Writer(connection)
+            connection.commit()
+
+    def _add(self, writer: Writer, file: Path, request: Request) -> Outcome:
+        if file != STANDARD_INPUT:
+            name = without_surrogates(str(file))
+            return writer.add(self._key(file), name, _digest(file, request), _passages(file, name, request))
+        with saved_input() as copy:  # known by its content, so that a second pipe does not replace the first
+            digest = _digest(copy, request)
+            name = f"standard-input-{digest[:8]}"
+            return writer.add(name, name, digest, _passages(copy, name, request))
+
+    def _key(self, file: Path) -> str:
+        """Relative to the base, so that a project folder can move with both inside."""
+        resolved = file.resolve()
+        key = (
+            os.path.relpath(resolved, self._folder) if resolved.drive == self._folder.drive else str(resolved)
+        )
+        return key.encode(errors="backslashreplace").decode()
+
+
+def _digest(file: Path, request: Request) -> str:
+    """Of all that a file's passages depend on."""
+    parts = [request.format or "", request.text_column or "", request.offsets or ""]
+    for own in filter(None, (file, annotations_of(file) if is_brat(file) else None)):
+        with own.open("rb") as content:
+            parts.append(hashlib.file_digest(content, "sha256").hexdigest())
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+
+def _passages(file: Path, name: str, request: Request) -> Iterator[Passage]:
+    for number, document in enumerate(formats.file_documents(file, request), start=1):
+        whole_file = document.id == str(file)
+        source = name if whole_file else f"{name}#{number if document.id is None else document.id}"
+        yield from passages_of(document, without_surrogates(source))

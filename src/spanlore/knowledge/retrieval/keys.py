@@ -1,0 +1,90 @@
+"""The paper's keys: means over a text, and over its n-grams, of a frozen encoder's input and output."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spanlore.backends.network import KeyNetwork, Vectors
+from spanlore.core.document import Document, Span
+from spanlore.knowledge.retrieval.cache import KeyCache
+from spanlore.knowledge.retrieval.ngrams import name_like_ngrams
+from spanlore.text.layout import Layout
+from spanlore.text.windows import Block, Windower
+
+
+@dataclass(frozen=True)
+class Embedded:
+    """A text's words, with running sums from which the mean over any range of them follows."""
+
+    layout: Layout
+    sums: Vectors  # [words + 1, width]
+    counts: NDArray[np.int64]  # [words + 1] pieces
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [self.layout.document.text[start:end] for start, end in self.layout.words]
+
+    def means(self, ranges: Sequence[Span]) -> Vectors:
+        starts, ends = np.array(ranges, dtype=np.int64).reshape(-1, 2).T
+        pieces = np.maximum(1, self.counts[ends] - self.counts[starts]).astype(np.float32)
+        means: Vectors = (self.sums[ends] - self.sums[starts]) / pieces[:, None]
+        return means
+
+
+class KeyEncoder:
+    def __init__(self, network: KeyNetwork) -> None:
+        self.network, self.width = network, network.width
+        self._windows = Windower(network.tokenizer, min(256, network.positions), 16, 1)
+        self._cache = KeyCache()
+
+    @classmethod
+    def named(cls, name: str, precision: str = "auto") -> "KeyEncoder":
+        from spanlore.backends.torch.encoder import Encoder  # an exported model looks names up without torch
+        from spanlore.backends.torch.runner import TorchKeys
+
+        return cls(TorchKeys(Encoder(name), precision))
+
+    @property
+    def fingerprint(self) -> str:
+        return self.network.fingerprint
+
+    def embed(self, texts: Sequence[str]) -> list[Embedded]:
+        layouts = [Layout.of(Document(text)) for text in texts]
+        sums = {id(layout): np.zeros((len(layout.words) + 1, self.width), np.float32) for layout in layouts}
+        counts = {id(layout): np.zeros(len(layout.words) + 1, np.int64) for layout in layouts}
+        windows = [window for layout in layouts for window in self._windows(layout)]
+        encoded = self.network.read([[Block(window.ids, [0] * window.pieces)] for window in windows])
+        for window, pieces in zip(windows, encoded, strict=True):
+            edges, words = window.core_edges, slice(window.core.start + 1, window.core.end + 1)
+            sums[id(window.layout)][words] = np.add.reduceat(pieces[: edges[-1]], edges[:-1])
+            counts[id(window.layout)][words] = np.diff(edges)
+        return [
+            Embedded(layout, sums[id(layout)].cumsum(0), counts[id(layout)].cumsum()) for layout in layouts
+        ]
+
+    def compute_keys(self, texts: Sequence[str]) -> list[NDArray[np.float16]]:
+        """For each text [1 + n-grams, width]: its sentence key, then its n-gram keys."""
+        return [
+            text.means([Span(0, len(text.words)), *name_like_ngrams(text.words)]).astype(np.float16)
+            for text in self.embed(texts)
+        ]
+
+    def keys(self, texts: Sequence[str]) -> list[Vectors]:
+        """`compute_keys`, through the cache."""
+        maker = f"{self.fingerprint}{self.network.precision}"
+        names = {text: hashlib.sha256(f"{maker}{text}".encode()).digest() for text in texts}
+        stored = {text: value for text, name in names.items() if (value := self._cache.get(name))}
+        if missing := [text for text in names if text not in stored]:
+            computed = dict(
+                zip(missing, (keys.tobytes() for keys in self.compute_keys(missing)), strict=True)
+            )
+            self._cache.put({names[text]: value for text, value in computed.items()})
+            stored |= computed
+        return [
+            np.frombuffer(stored[text], np.float16).reshape(-1, self.width).astype(np.float32)
+            for text in texts
+        ]

@@ -1,0 +1,71 @@
+"""Retrieved passages as blocks for the encoder, and as evidence for the user."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain
+
+from spanlore.core.document import Document, Evidence, Span
+from spanlore.knowledge.retrieval.definitions import name_pattern
+from spanlore.knowledge.retrieval.retriever import Retrieved
+from spanlore.text.layout import Layout
+from spanlore.text.pieces import PieceTokenizer
+from spanlore.text.tags import OUTSIDE, Tag, tags_from_ranges
+from spanlore.text.windows import Block, Window
+
+INPUT_TYPE, RAW_TYPE, FIRST_TAG_TYPE = 0, 1, 2
+_MOST_EVIDENCE = 3
+
+
+@dataclass(frozen=True)
+class Reading:
+    block: Block
+    evidence: Evidence
+    names: frozenset[Span]
+
+
+def tag_classes(labels: Sequence[str]) -> dict[Tag, int]:
+    tags = [OUTSIDE, *((prefix, label) for label in labels for prefix in "BI")]
+    return {tag: number for number, tag in enumerate(tags)}
+
+
+def input_block(window: Window) -> Block:
+    return Block(window.ids, [INPUT_TYPE] * len(window.ids))
+
+
+def read(retrieved: Retrieved, tokenizer: PieceTokenizer, size: int, tags: Mapping[Tag, int]) -> Reading:
+    """The `size` pieces of a passage around the phrase that it was found by, typed by their labels."""
+    passage = retrieved.passage
+    layout = Layout.of(Document(passage.text))
+    room = size - len(tokenizer.closing)
+    pieces = tokenizer.pieces(layout, most=max(2, room // 4))
+    offsets = [0, *accumulate(map(len, pieces))]
+
+    matches = (name_pattern(phrase).search(passage.text) for phrase in retrieved.phrases)
+    focus = next((layout.words_of(Span(*match.span())).start for match in matches if match), 0)
+    # What a name is tends to follow it, so two thirds of the room lie after its start.
+    start = bisect_left(offsets, min(offsets[focus] - room // 3, offsets[-1] - room))
+    end = bisect_right(offsets, offsets[start] + room) - 1
+
+    word_types = [RAW_TYPE] * len(pieces)
+    if passage.entities is not None:
+        ranges = [
+            (words, e.label) for e in passage.entities if (words := layout.words_of(e.span)).start < words.end
+        ]
+        word_tags, _ = tags_from_ranges(ranges, len(pieces))
+        word_types = [FIRST_TAG_TYPE + tags[tag] if tag in tags else RAW_TYPE for tag in word_tags]
+    closing_type = RAW_TYPE if passage.entities is None else FIRST_TAG_TYPE + tags[OUTSIDE]
+    block = Block(
+        [*chain.from_iterable(pieces[start:end]), *tokenizer.closing],
+        [word_types[word] for word in range(start, end) for _ in pieces[word]]
+        + [closing_type] * len(tokenizer.closing),
+    )
+    shown = layout.text_of(Span(start, end)) if start < end else passage.text
+    return Reading(block, Evidence(passage.source, shown), retrieved.names)
+
+
+def evidence_for(words: Span, text: str, readings: Sequence[Reading]) -> tuple[Evidence, ...]:
+    """The passages read that hold the entity; else those that its words asked for; else the nearest."""
+    holding = [reading for reading in readings if text.lower() in reading.evidence.text.lower()]
+    asked = [reading for reading in readings if any(map(words.overlaps, reading.names))]
+    return tuple(reading.evidence for reading in (holding or asked or readings[:1])[:_MOST_EVIDENCE])

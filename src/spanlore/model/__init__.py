@@ -1,0 +1,1 @@
+"""Where a method and its stages are wired, stored and opened."""

@@ -1,0 +1,1 @@
+"""Documents in, documents out: what follows a prediction."""

@@ -1,0 +1,103 @@
+"""A model as ONNX graphs, checked against the original before it is written."""
+
+import random
+import tempfile
+from copy import copy
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from spanlore import formats
+from spanlore.backends.torch.runner import TorchKeys
+from spanlore.core.document import Document
+from spanlore.core.errors import Notices, SpanloreError, needs
+from spanlore.core.output import PathLike
+from spanlore.model import folder
+from spanlore.model.extractor import Extractor, load, model_of
+from spanlore.model.storage import Parts, exported_parts
+from spanlore.scoring import score_pairs
+
+_CHECKED = 300
+_TYPICAL = 16
+_MOST_BYTES = 2 << 30  # of one ONNX file
+_PROBE = "Ada Roe and Ben moved from Ostby to Upper Tarn, where she runs the yard and he drives a truck."
+
+
+def export(
+    model: Extractor | PathLike,
+    output: PathLike,
+    *,
+    int8: bool = False,
+    dev: formats.Source | None = None,
+    max_loss: float = 0.01,
+    examples: bool = True,
+    overwrite: bool = False,
+) -> Extractor:
+    """Write a model that extracts on onnxruntime, without torch, and return it.
+
+    Nothing is written if any layer's F1 falls by more than `max_loss` on `dev`, or else on the training examples.
+    With `examples=False` the folder holds no training examples, corrections or names.
+    """
+    with needs("onnx"):
+        from spanlore.backends.torch.tracing import Recorder, write_graphs
+    folder.check_target(Path(output), overwrite)
+    original, notices = model_of(model), Notices()
+    method: Any = original._method
+    if method.predictor.name == "template":
+        raise SpanloreError(
+            "a template model runs on torch only. For speed, `distill --encoder` it, and export that."
+        )
+    if not 0 <= max_loss <= 1:
+        raise SpanloreError(f"--max-loss is {max_loss}. Give a share of F1 from 0 to 1, such as 0.01.")
+    if 4 * sum(weight.numel() for weight in method.encoder.parameters()) >= _MOST_BYTES:
+        raise SpanloreError("the encoder is over 2 GB, the most that an ONNX file holds. `distill` it first.")
+    provenance = original._provenance
+    gold = list(provenance.examples if dev is None else formats.documents_of(dev, notices))
+    if dev is None:
+        gold = random.Random(0).sample(gold, min(_CHECKED, len(gold)))
+    if not gold and (int8 or dev is not None):
+        raise SpanloreError("found no examples to check the result on. Give labelled ones with --dev.")
+
+    probe = copy(method.predictor)
+    probe.network, probe.retriever = Recorder(method.network), None
+    probe.predict([Document(_PROBE), *gold[:_TYPICAL]])
+    with tempfile.TemporaryDirectory(prefix="spanlore-") as scratch:
+        graphs, looks_up = Path(scratch), provenance.knowledge_base is not None
+        write_graphs(probe.network, graphs / folder.GRAPHS, looks_up, int8)
+        if provenance.keys and isinstance(provenance.keys.network, TorchKeys):
+            write_graphs(provenance.keys.network, graphs / folder.KEY_GRAPHS)
+        parts, keys = exported_parts(graphs, method.predictor.name, method.settings, method.inventory)
+        provenance = replace(provenance, keys=keys)
+        if not examples:
+            provenance = replace(provenance, read_examples=tuple, corrections=(), pretraining_names=())
+        exported = Extractor(parts, provenance, original._kb, notices)
+        if gold:
+            # Both sides with the labelled knowledge, so that leaving it out is not blamed on the graphs.
+            checked = Extractor(parts, replace(original._provenance, keys=keys), original._kb, Notices())
+            check = _compared(original._parts, checked._parts, gold, max_loss, int8)
+            exported._note(measurements=provenance.measurements | {"export": check})
+        exported.save(output, overwrite=overwrite)
+    result = load(output, kb=original._kb or False)
+    result.notices.extend(notices)
+    return result
+
+
+def _compared(
+    original: Parts, exported: Parts, gold: list[Document], max_loss: float, int8: bool
+) -> dict[str, Any]:
+    """Of the networks alone, since corrections would hide a loss."""
+
+    def f1s(parts: Parts) -> dict[str, float]:
+        pairs = zip(gold, parts.predictor.predict(gold), strict=True)
+        scores = score_pairs(pairs, Notices(), symmetric=parts.predictor.symmetric)
+        return {layer: own["f1"] for layer, own in scores.items()}
+
+    before, after = f1s(original), f1s(exported)
+    for layer in before:
+        if before[layer] - after[layer] > max_loss:
+            raise SpanloreError(
+                f"not exported: the F1 of {layer} would fall from {100 * before[layer]:.1f} to "
+                f"{100 * after[layer]:.1f} on {len(gold)} documents, past the limit of {100 * max_loss:g} points. "
+                f"{'Leave --int8 out, check' if int8 else 'Check'} on more with --dev, or raise --max-loss."
+            )
+    return {"int8": int8, "documents": len(gold), "before": before, "after": after}

@@ -1,0 +1,116 @@
+"""From labelled documents to an extractor."""
+
+import shutil
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from spanlore import formats
+from spanlore.core.configuration import checked_settings
+from spanlore.core.errors import Notices, SpanloreError
+from spanlore.core.labels import LabelSource, read_labels
+from spanlore.core.output import PathLike
+from spanlore.knowledge.base import KnowledgeBase
+from spanlore.methods.catalogue import choose
+from spanlore.model.extractor import Extractor, model_of, opened
+from spanlore.model.folder import check_target
+from spanlore.training.data import labelled, sampled, with_earlier_labels
+from spanlore.training.folds import cross_validate
+from spanlore.training.recipe import Recipe, checkpoint_folder, encoder_for
+
+_ONE_PASS_SENTENCES = 2000
+
+
+def train(documents: formats.Source, **options: Any) -> Extractor:
+    """Train on labelled documents, or on the file that holds them. All options are keywords:
+
+    - `dev`: labelled documents; the weights that score best on them are kept, and scores are calibrated.
+    - `folds`: without `dev`, measure and calibrate by cross-validation.
+    - `sample`: learn from this many of the documents, drawn at random.
+    - `kb`: a `KnowledgeBase` or its path, to look names up in.
+    - `method`, `preset`: "span", "tagger" or "template", and "accurate" or a paper's recipe.
+    - `labels`: a file or mapping of label words.
+    - `start_from`: a model or its folder, to start from. With `keep_labels`, its labels are given too.
+    - `output`, `overwrite`: where to save the model. The same call then resumes a run that was stopped.
+    - `progress`: `False` prints nothing.
+    - `config`: a TOML file of settings. Any other keyword (`encoder`, `epochs`, `seed`, ...) is a setting.
+    """
+    return _learn([documents], False, **options)
+
+
+def pretrain(*corpora: formats.Source, **options: Any) -> Extractor:
+    """Train a model for others to start from, with the options of `train`.
+
+    Each corpus may have its own labels. The tagger learns to read passages from the corpora themselves.
+    """
+    return _learn(corpora, True, **options)
+
+
+def _learn(
+    sources: Sequence[formats.Source],
+    pretraining: bool,
+    /,
+    *,
+    dev: formats.Source | None = None,
+    folds: int | None = None,
+    sample: int | None = None,
+    kb: KnowledgeBase | PathLike | None = None,
+    method: str | None = None,
+    preset: str | None = None,
+    start_from: Extractor | PathLike | None = None,
+    keep_labels: bool = False,
+    labels: LabelSource | None = None,
+    output: PathLike | None = None,
+    overwrite: bool = False,
+    config: PathLike | None = None,
+    progress: bool = True,
+    **overrides: Any,
+) -> Extractor:
+    target = None if output is None else Path(output)
+    if target:
+        check_target(target, overwrite)
+    for contradiction, advice in (
+        (not sources, "nothing to train on. Give at least one corpus."),
+        (
+            start_from is not None and overrides.get("encoder"),
+            "--from brings its own encoder. Leave --encoder out.",
+        ),
+        (
+            keep_labels and start_from is None,
+            "--keep-labels keeps those of another model. Name it with --from.",
+        ),
+        (folds is not None and (dev is not None or pretraining), "--folds is for `train` without --dev."),
+        (sample is not None and sample < 1, f"--sample is {sample}. Give 1 or more documents."),
+    ):
+        if contradiction:
+            raise SpanloreError(advice)
+    notices, kb = Notices(), opened(kb)
+    base = None if start_from is None else model_of(start_from, kb=False)
+    kind, chosen = choose(method, preset, base._predictor.name if base else "span", pretraining)
+    meanings = (base._predictor.settings.labels if base and keep_labels else {}) | read_labels(labels or {})
+    settings = checked_settings(kind.settings, chosen, config, overrides | {"labels": meanings or None})
+    corpora = [labelled(source, kind.build.layers, notices) for source in sources]
+    corpora = corpora if sample is None else sampled(corpora, sample, settings.seed)
+    dev_documents = [] if dev is None else [own.document for own in labelled(dev, kind.build.layers, notices)]
+    name = encoder_for(kind, base, settings.encoder, list(chain(*corpora)), notices)
+    if base and settings.encoder not in (None, name):
+        notices.add(
+            "unused-encoder", f"The encoder is {name}, which --from brings, and not {settings.encoder}."
+        )
+    settings = settings.model_copy(update={"encoder": name})
+    if pretraining and sum(len(own.sentence_ranges()) for own in chain(*corpora)) >= _ONE_PASS_SENTENCES:
+        settings = settings.model_copy(update={"epochs": settings.epochs or 1})
+    recipe = Recipe(kind, settings, base, kb, pretraining, progress, target)
+
+    def fit(own: Any, dev: Any, notices: Notices) -> Extractor:
+        return recipe.fit(with_earlier_labels(own, base) if base and keep_labels else own, dev, notices)
+
+    validated = None if folds is None else cross_validate(corpora[0], folds, recipe, fit)
+    model = fit(corpora, dev_documents, notices)
+    if validated:
+        model._note(calibration=validated.calibration, measurements={"cross_validation": validated.scores})
+    if target and recipe.is_main_process:
+        model.save(target, overwrite=overwrite)
+        shutil.rmtree(checkpoint_folder(target), ignore_errors=True)
+    return model

@@ -1,0 +1,61 @@
+from copy import deepcopy
+
+import pytest
+import torch
+from support import FAMILIES
+
+from spanlore.backends.torch.encoder import Encoder
+from spanlore.backends.torch.half import use_bfloat16
+from spanlore.backends.torch.packing import Packing
+
+ROWS = [list(range(5, 25)), [7, 9, 11], list(range(40, 52))]
+
+
+@pytest.fixture(params=FAMILIES)
+def lively(request, encoder_of):
+    """At their small initial values, attention would hardly matter."""
+    torch.manual_seed(0)
+    encoder = Encoder(str(encoder_of(request.param)))
+    for weight in encoder.parameters():
+        weight.data.normal_(std=0.3)
+    return encoder
+
+
+def assert_close(these, those, tolerance):
+    for row, this, that in zip(ROWS, these, those, strict=True):
+        torch.testing.assert_close(this[: len(row)], that[: len(row)], atol=tolerance, rtol=0)
+
+
+@pytest.mark.parametrize("in_one_call", [False, True])
+def test_packing_equals_padding(lively, in_one_call, monkeypatch):
+    monkeypatch.setattr(Packing, "in_one_call", in_one_call)
+    assert_close(lively(ROWS), lively.plain()(ROWS), 1e-4)
+
+
+@torch.inference_mode()
+def test_bfloat16_is_near_float32(lively):
+    exact = lively(ROWS)
+    lively.set_precision("bfloat16")
+    assert not torch.equal(lively(ROWS), exact)
+    assert_close(lively(ROWS), exact, 0.05)
+
+
+@torch.no_grad()
+def test_bfloat16_follows_training(lively):
+    lively.set_precision("bfloat16")
+    lively(ROWS)
+    for weight in lively.train().parameters():
+        weight.neg_()
+    assert_close(lively.eval()(ROWS), lively.plain()(ROWS), 0.05)
+
+
+@torch.inference_mode()
+@pytest.mark.parametrize("bias", [True, False])
+@pytest.mark.parametrize("rows", [(0,), (1,), (3, 70)])
+def test_a_bfloat16_layer_gives_the_plain_product_and_can_be_copied_after_use(rows, bias):
+    layer = torch.nn.Linear(40, 24, bias=bias).eval()
+    inputs = torch.randn(*rows, 80)[..., ::2]
+    plain = layer(inputs)
+    use_bfloat16(layer, True)
+    torch.testing.assert_close(layer(inputs).float(), plain, atol=0.03, rtol=0)
+    assert torch.equal(deepcopy(layer)(inputs), layer(inputs))

@@ -1,0 +1,117 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import onnx
+import pytest
+from support import FAMILIES, SMALL, WORKSHOP, assert_same_results, named
+
+import spanlore
+from spanlore import SpanloreError
+from spanlore.backends.torch import tracing
+
+TEXTS = ["Ben moved to Lulea.", "", "In Upper Tarn, they hired Mira Tollund. " * 30, "Ines"]
+
+
+def assert_exports_alike(model, folder, texts=TEXTS):
+    expected, found = (
+        list(model.extract_many(texts)),
+        list(spanlore.export(model, folder).extract_many(texts)),
+    )
+    assert any(document.entities for document in expected)
+    assert_same_results(found, expected)
+    assert [e.evidence for d in found for e in d.entities] == [
+        e.evidence for d in expected for e in d.entities
+    ]
+    return found
+
+
+@pytest.fixture(scope="module")
+def quantised(model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("int8") / "model"
+    spanlore.export(model, folder, int8=True)
+    return folder
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_each_family_with_its_second_pass(train, encoder_of, kb, family, tmp_path):
+    model = train(encoder=encoder_of(family), kb=kb, unsure_below=1.1, epochs=12)
+    assert any(e.evidence for d in assert_exports_alike(model, tmp_path / "out") for e in d.entities)
+
+
+@pytest.mark.parametrize("lookup", [False, True])
+def test_the_tagger(train, kb, lookup, tmp_path):
+    options = {"kb": kb, "unsure_below": 1.1, "passages": 2} if lookup else {}
+    assert_exports_alike(train(method="tagger", epochs=8, **options), tmp_path / "out")
+
+
+@pytest.mark.parametrize("update", [False, True])
+def test_all_three_layers(train, update, tmp_path):
+    documents = spanlore.read(WORKSHOP / "linked.jsonl")[:4]
+    model = train(documents, epochs=50, coreference_update=update)
+    found = assert_exports_alike(model, tmp_path / "out", [*(d.text for d in documents), "A", ""])
+    assert any(d.relations for d in found)
+    assert any(d.clusters for d in found)
+
+
+def test_an_export_runs_without_torch(quantised):
+    script = (
+        "import sys; sys.modules['torch'] = sys.modules['transformers'] = None;"
+        "from spanlore.apps.cli import main; main()"
+    )
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script, "extract", quantised, "--text", TEXTS[0]]
+    )
+    assert [entity["text"] for entity in json.loads(printed)["entities"]] == ["Ben", "Lulea"]
+
+
+def test_int8_results_ignore_batch_mates(quantised):
+    model = spanlore.load(quantised)
+    assert_same_results(list(model.extract_many(TEXTS)), list(map(model.extract, TEXTS)), tolerance=0)
+
+
+def test_results_ignore_the_number_of_cores(quantised, monkeypatch):
+    results = []
+    for cores in ("1", "3"):
+        monkeypatch.setenv("OMP_NUM_THREADS", cores)
+        results.append(list(spanlore.load(quantised).extract_many(TEXTS)))
+    assert any(document.entities for document in results[0])
+    assert_same_results(*results, tolerance=0)
+
+
+def test_int8_weights_cannot_saturate(quantised):
+    graph = onnx.load(next(quantised.rglob("encoder.onnx"))).graph
+    weights = [onnx.numpy_helper.to_array(tensor) for tensor in graph.initializer]
+    largest = max(np.abs(own.astype(int)).max() for own in weights if own.dtype == np.int8)
+    assert 2 * 255 * largest < 2**15
+
+
+def test_a_ruined_quantisation_is_refused(model, tmp_path, monkeypatch):
+    """Field case quantisation."""
+
+    def ruin(file):
+        network = onnx.load(file)
+        for tensor in network.graph.initializer:
+            tensor.raw_data = bytes(len(tensor.raw_data))
+        onnx.save(network, file)
+
+    monkeypatch.setattr(tracing, "_quantise", ruin)
+    with pytest.raises(SpanloreError, match=r"would fall from 100\.0 to 0\.0"):
+        spanlore.export(model, tmp_path / "out", int8=True)
+    assert not list(tmp_path.iterdir())
+
+
+def test_examples_can_be_left_out(cli, model_folder, tmp_path):
+    assert cli("export", model_folder, "-o", tmp_path / "out", "--no-examples").code == 0
+    assert not any(SMALL[0].text.encode() in file.read_bytes() for file in (tmp_path / "out").rglob("*.*"))
+    assert named(spanlore.load(tmp_path / "out").extract(SMALL[0].text)) == named(SMALL[0])
+
+
+def test_what_an_export_cannot_do_is_said(train, encoder_of, quantised, tmp_path):
+    with pytest.raises(SpanloreError, match="runs on torch only"):
+        spanlore.export(
+            train(SMALL[:1], method="template", encoder=encoder_of("bart"), epochs=1), tmp_path / "a"
+        )
+    with pytest.raises(SpanloreError, match="can only extract"):
+        spanlore.teach(quantised, SMALL)
