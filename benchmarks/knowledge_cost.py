@@ -7,6 +7,7 @@ import time
 from statistics import median
 
 import spanlore
+from spanlore.knowledge.base import store_of
 
 
 def seconds(work):
@@ -29,7 +30,7 @@ def bare_insert(kb, target):
 def shortlists(sentences, *kbs):
     """Milliseconds to shortlist for a sentence and its names. Ranking by keys costs the same at any size."""
     documents = spanlore.read(sentences)
-    stores = [spanlore.KnowledgeBase(kb)._store for kb in kbs]
+    stores = [store_of(kb) for kb in kbs]
 
     def look_up(store):
         for document in documents:

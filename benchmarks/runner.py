@@ -55,9 +55,10 @@ class Run:
         with _lock(self.work / "lock", wait) as free:
             if not free or self.is_done:
                 return
+            commit = _commit()
             result = job(self)
-            record = {"job": self.name, "seed": self.seed, "date": date.today().isoformat(), "result": result}
-            _save(self.record, record | {"commands": self.commands})
+            record = {"job": self.name, "seed": self.seed, "date": date.today().isoformat(), "commit": commit}
+            _save(self.record, record | {"result": result, "commands": self.commands})
             print(f"finished {self.name}, seed {self.seed}", flush=True)
 
     def train(self, data, *options, verb="train", shared=None, processes=1):
@@ -118,6 +119,16 @@ class Run:
 
 def cost(measured):
     return {name: measured[name] for name in ("seconds", "peak_megabytes")}
+
+
+def _commit():
+    """Of the code that runs, with a + if it has changes that are not committed."""
+
+    def git(*arguments):
+        return subprocess.check_output(["git", *arguments], cwd=Path(__file__).parents[1], text=True).strip()
+
+    changed = git("status", "--porcelain", "--", "src", "benchmarks", ":!benchmarks/results")
+    return git("rev-parse", "--short", "HEAD") + "+" * bool(changed)
 
 
 @cache

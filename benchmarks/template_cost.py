@@ -10,6 +10,7 @@ import torch
 
 import spanlore
 from spanlore.methods.template.plain import plain_scores
+from spanlore.model.extractor import model_of
 from spanlore.text.layout import Layout
 
 SENTENCES = 50
@@ -44,7 +45,7 @@ def compare(method, window, rng):
 
 @torch.inference_mode()
 def main(model, test):
-    method, documents = spanlore.load(model)._method, spanlore.read(test)[:SENTENCES]
+    method, documents = model_of(model).method, spanlore.read(test)[:SENTENCES]
     windows = [window for document in documents for window in method.windows(Layout.of(document))]
     method.encoder.set_precision("float32")  # bfloat16 alone would move scores by more than 1e-3
     method.scores(windows[:1])

@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import replace
+from itertools import chain, permutations
 from pathlib import Path
 
 import torch
 import transformers
+from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
 
-from spanlore import Document, Entity, Relation
+from spanlore import Document, Entity, Relation, check, write
 
 WORKSHOP = Path(__file__).parents[1] / "examples" / "workshop"
 FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta", "modernbert")
@@ -161,3 +163,29 @@ def make_encoder(family, folder):
     loader.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
+
+
+def faults(document, folder):
+    """What `check` finds wrong with a document's relations and clusters."""
+    write([document], folder / "checked.jsonl", overwrite=True)
+    kinds = {finding["kind"] for finding in check(folder / "checked.jsonl")["findings"]}
+    return kinds & {"dangling", "self-relation", "shared-mention", "repeated"}
+
+
+@st.composite
+def annotated_texts(draw, documents=1):
+    """One text under several sets of annotations, none of which `check` would fault."""
+    sentences = ["Ada Roe met Ben.", "Acute renal failure (ARF) came.", "Roe saw ARF and Ben."]
+    text = " ".join(draw(st.lists(st.sampled_from(sentences), min_size=1, max_size=3)))
+    words = [match.span() for match in re.finditer(r"\w+", text)]
+    spans = st.sampled_from([(a[0], b[1]) for at, a in enumerate(words) for b in words[at : at + 3]])
+    result = []
+    for _ in range(documents):
+        entities = draw(st.lists(spans, max_size=5, unique=True))
+        mentions = draw(st.lists(spans, max_size=4, unique=True))
+        clusters = [own for own in (mentions[:2], mentions[2:]) if len(own) > 1]
+        pairs = list(permutations(sorted({*entities, *chain(*clusters)}), 2))
+        related = draw(st.lists(st.sampled_from(pairs), max_size=4, unique=True)) if pairs else []
+        labelled = [Entity(*span, draw(st.sampled_from("ab")), score=0.8) for span in entities]
+        result.append(Document(text, None, labelled, [Relation(*pair, "r") for pair in related], clusters))
+    return result

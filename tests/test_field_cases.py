@@ -13,7 +13,7 @@ from spanlore import Document, Span
 def knowing(train, answers, **options):
     """A model whose scorer knows the answers, so that only segmenting, windows and decoding are tried."""
     model = train([marked(f"[a|{label}]") for label in answers.values()], epochs=1, **options)
-    predictor, run = model._predictor, model._predictor.network.run
+    predictor, run = model._model.predictor, model._model.predictor.network.run
 
     def answers_as_vectors(window, words, spans):
         texts = [window.layout.text_of(Span(*span)) for span in spans]

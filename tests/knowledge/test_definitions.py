@@ -50,7 +50,7 @@ def test_the_budget_limits_what_is_read(folder):
 
 
 def test_a_name_is_found_again_in_each_passage(folder):
-    predictor = spanlore.load(folder, lookup_budget=100)._predictor
+    predictor = spanlore.load(folder, lookup_budget=100)._model.predictor
     (window,) = predictor.windows(Layout.of(Document("Ines moved to Ostby.")))
     readings = predictor.look_up(window, [Span(3, 4)])
     ids = [*window.ids, *(piece for reading in readings for piece in reading.block.ids)]
@@ -68,7 +68,7 @@ def test_passages_change_the_label_and_not_whether_it_is_a_name():
 
 def test_a_training_sentence_does_not_read_itself(train, kb):
     document = marked("[Ostby|LOC] is a village with a depot.")
-    predictor = train([document], kb=kb, epochs=1)._predictor
+    predictor = train([document], kb=kb, epochs=1)._model.predictor
     (window,) = predictor.windows(Layout.of(document))
     assert predictor.look_up(window, [Span(0, 1)])
     assert not predictor.look_up(window, [Span(0, 1)], training=True)

@@ -161,7 +161,7 @@ def test_pretraining_on_corpora_with_different_labels_learns_them_all(encoder, o
 
 def test_trains_in_bfloat16(train, options):
     def weights(precision):
-        return train(SMALL[:4], epochs=2, precision=precision, **options)._method.encoder.fingerprint()
+        return train(SMALL[:4], epochs=2, precision=precision, **options)._model.method.encoder.fingerprint()
 
     assert weights("bfloat16") != weights("float32")
 
@@ -171,7 +171,7 @@ def test_a_model_starts_from_another_with_new_labels(train, model, options):
     data = [marked("[Ben|who] moved to Lulea."), marked("In Bergen, they hired [Omar Selby|who].")]
     options = {name: value for name, value in options.items() if name not in ("method", "encoder")}
     new = train(data, start_from=model, encoder=None, epochs=40, **{"learning_rate": 3e-4} | options)
-    assert (new.labels, type(new._method)) == (("who",), type(model._method))
+    assert (new.labels, type(new._model.method)) == (("who",), type(model._model.method))
     seen, unseen = marked("[Ben|who] moved to Ostby."), marked("[Ines|who] moved to Lulea.")
     splits = new.evaluate([seen, unseen])["entities"]["splits"]
     # Whether random weights carry two examples over to a new name depends on the CPU.

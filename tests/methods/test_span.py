@@ -114,4 +114,7 @@ def test_with_no_encoder_named_an_unreadable_script_gets_the_multilingual_one(tr
     )
     monkeypatch.setitem(KINDS, "span", tiny)
     for text, family in (("[Иван|PER] уехал.", "xlm-roberta"), ("[Ivan|PER] left.", "bert")):
-        assert train([marked(text)], encoder=None, epochs=1)._method.encoder.model.config.model_type == family
+        assert (
+            train([marked(text)], encoder=None, epochs=1)._model.method.encoder.model.config.model_type
+            == family
+        )

@@ -41,7 +41,7 @@ def test_all_three_layers_are_learnt_saved_and_found_in_raw_text(model, tmp_path
 def test_the_papers_model_learns(train):
     model = train(STORIES, preset="span-sampling", epochs=30)
     assert f1s(model) == {"entities": 1, "relations": 1, "coreference": 1}
-    assert model._method.heads.coreference.gate is not None
+    assert model._model.method.heads.coreference.gate is not None
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_a_layer_is_learnt_alone(train, layer, name):
 
 def test_a_missing_layer_gives_no_loss_and_an_empty_one_does(model):
     def learns(relations):
-        method = model._method
+        method = model._model.method
         method.zero_grad()
         method(
             method.examples([Layout.of(replace(STORIES[0], relations=relations))], Notices(), False)
@@ -95,7 +95,7 @@ def test_antecedents_reach_across_windows_and_segments(train, monkeypatch):
         for n in (4, 5)
     ]
     model = train(data, window=20, context=2, epochs=20, batch_size=12)
-    assert len(list(model._predictor.windows(Layout.of(data[0])))) > 2
+    assert len(list(model._model.predictor.windows(Layout.of(data[0])))) > 2
     whole = list(model.extract_many(data))
     assert [document.clusters for document in whole] == [document.clusters for document in data]
     monkeypatch.setattr(prediction, "SEGMENT_PIECES", 0)

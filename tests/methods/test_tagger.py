@@ -9,8 +9,8 @@ import spanlore
 from spanlore import Document, KnowledgeBase, Span, SpanloreError
 from spanlore.knowledge.passages import Passage
 from spanlore.knowledge.retrieval.companions import Companions
-from spanlore.knowledge.retrieval.reading import read
 from spanlore.knowledge.retrieval.retriever import EXAMPLES_SOURCE, Retrieved
+from spanlore.methods.reading import read
 from spanlore.methods.tagger.decisions import Choice, entities, guesses
 from spanlore.text.layout import Layout
 
@@ -21,7 +21,7 @@ BEN, OSTBY = Span(0, 1), Span(5, 6)
 @pytest.fixture
 def tagger(train, kb):
     def build(**settings):
-        return train(**{"method": "tagger", "kb": kb, "epochs": 1} | settings)._method
+        return train(**{"method": "tagger", "kb": kb, "epochs": 1} | settings)._model.method
 
     return build
 
@@ -190,7 +190,7 @@ def test_pretraining_reads_two_other_sentences_that_share_an_entity_mostly_unlab
 
 def test_pretraining_teaches_the_marks_that_a_new_label_set_inherits(train, encoder):
     def marks(model):
-        return model._method.heads.reader.types
+        return model._model.method.heads.reader.types
 
     plain, base = (
         spanlore.pretrain(SMALL, method="tagger", encoder=encoder, epochs=1, companions=n, **QUICK)
@@ -208,8 +208,8 @@ def test_presets(kb, encoder, file, tmp_path):
     with pytest.raises(SpanloreError, match="kb index"):
         spanlore.train(SMALL, preset="self-adaptive", **options)
     kb.index(encoder)
-    assert len(retrieved(spanlore.train(SMALL, preset="self-adaptive", **options)._method)) == 10
-    (only,) = retrieved(spanlore.train(SMALL, preset="realm-ner", **options)._method)
+    assert len(retrieved(spanlore.train(SMALL, preset="self-adaptive", **options)._model.method)) == 10
+    (only,) = retrieved(spanlore.train(SMALL, preset="realm-ner", **options)._model.method)
     assert (only.passage.entities, only.names) == (None, frozenset())
 
 

@@ -45,7 +45,7 @@ def with_settings(method, **settings):
 @pytest.mark.parametrize("family", ["bart", "t5"])
 def test_the_tree_gives_the_plain_scores(template, family, wording, monkeypatch):
     monkeypatch.setattr(tree, "TREE_NODES", 100)
-    method = template(SMALL[:2], family, wording=wording)._method
+    method = template(SMALL[:2], family, wording=wording)._model.method
     windows = [window_of(method), window_of(method, "Ben left")]
     with torch.no_grad():
         scores = method.scores(windows, every=True)
@@ -58,7 +58,7 @@ def test_the_tree_gives_the_plain_scores(template, family, wording, monkeypatch)
 
 @pytest.mark.parametrize("family", ["bart", "t5"])
 def test_the_loss_of_a_batch_is_the_plain_likelihood_of_its_statements(template, family):
-    method = template(SMALL[:2], family)._method
+    method = template(SMALL[:2], family)._model.method
     examples = method.examples(
         [Layout.of(marked(text)) for text in ("[Ben|PER]", "[Mira Tollund|LOC]")], Notices(), False
     )
@@ -73,7 +73,7 @@ def test_the_loss_of_a_batch_is_the_plain_likelihood_of_its_statements(template,
 
 @pytest.mark.parametrize("family", ["bart", "t5"])
 def test_skipping_the_padding_changes_no_gradient(template, family, monkeypatch):
-    method = template(SMALL[:2], family)._method.train()
+    method = template(SMALL[:2], family)._model.method.train()
     texts = ("[Ben|PER]", "[Ada Roe|PER] left [Mira Tollund|LOC] in the night")
     examples = method.examples([Layout.of(marked(text)) for text in texts], Notices(), False)
 
@@ -89,7 +89,7 @@ def test_skipping_the_padding_changes_no_gradient(template, family, monkeypatch)
 
 @pytest.mark.parametrize("family", ["bart", "t5"])
 def test_logits_at_a_fork_differ_as_the_plain_scores_do(template, family):
-    method = template(SMALL[:2], family)._method
+    method = template(SMALL[:2], family)._model.method
     window, model = window_of(method), method.encoder.model
     getattr(model, "final_logits_bias", torch.zeros(1)).normal_()
     about = {(0, span): method.statements(window, span) for span in (Span(1, 2), Span(5, 7))}
@@ -101,7 +101,7 @@ def test_logits_at_a_fork_differ_as_the_plain_scores_do(template, family):
 
 @torch.no_grad()
 def test_pruning_drops_most_spans_and_hopeless_labels_but_no_entity(model):
-    method, found = model._method, model.extract(TEXT)
+    method, found = model._model.method, model.extract(TEXT)
     unpruned = with_settings(method, prune_below=0)
     kept, full = (method.scores([window_of(method)], every)[0] for every in (False, True))
     assert len(kept) < 8
@@ -116,7 +116,7 @@ def test_pruning_drops_most_spans_and_hopeless_labels_but_no_entity(model):
 @pytest.mark.parametrize("margin", [0, 1, 4])
 @pytest.mark.parametrize("text", [TEXT, "Ben left Ostby for Mira Tollund."])
 def test_without_pruning_every_span_that_wins_in_full_is_kept_with_its_scores(model, margin, text):
-    method = with_settings(model._method, prune_below=0, margin=margin)
+    method = with_settings(model._model.method, prune_below=0, margin=margin)
     kept, full = (method.scores([window_of(method, text)], every)[0] for every in (False, True))
     assert {span for span, (no, *yes) in full.items() if max(yes) > no + margin} <= set(kept) < set(full)
     assert kept == {span: pytest.approx(full[span], abs=1e-3) for span in kept}
@@ -124,7 +124,9 @@ def test_without_pruning_every_span_that_wins_in_full_is_kept_with_its_scores(mo
 
 @torch.no_grad()
 def test_a_span_is_kept_while_a_label_still_reads_like_no_entity(model):
-    method = with_settings(model._method, wording=("{span} is a {label}", "{span} is a person like no other"))
+    method = with_settings(
+        model._model.method, wording=("{span} is a {label}", "{span} is a person like no other")
+    )
     assert len(with_settings(method, margin=99).scores([window_of(method)])[0]) == 36
 
 
@@ -137,7 +139,7 @@ def test_a_span_is_kept_while_a_label_still_reads_like_no_entity(model):
     ],
 )
 def test_an_entity_needs_a_margin_and_its_lead_counts_against_rivals(model, settings, expected):
-    method = with_settings(model._method, **settings)
+    method = with_settings(model._model.method, **settings)
     rows = {Span(1, 2): (-2.5, -2, -9), Span(5, 6): (-3.5, -9, -2), Span(5, 7): (-8, -9, -3)}
     order = method.inventory.labels
     scores = {
@@ -150,7 +152,7 @@ def test_an_entity_needs_a_margin_and_its_lead_counts_against_rivals(model, sett
 
 @pytest.mark.parametrize(("sampler", "all_hard"), [("under", False), ("hard", True)])
 def test_training_takes_the_gold_statements_and_half_as_many_again_that_are_not(template, sampler, all_hard):
-    method = template(sampler=sampler)._method
+    method = template(sampler=sampler)._model.method
     (example,) = method.examples(
         [Layout.of(marked("[Ben|PER] left [Ostby|LOC] in the night"))], Notices(), False
     )
@@ -169,7 +171,7 @@ def test_training_takes_the_gold_statements_and_half_as_many_again_that_are_not(
 
 def test_starting_from_a_model_keeps_every_weight(template, model):
     new = template([marked("[Ben|who] left.")], start_from=model, encoder=None, learning_rate=1e-12)
-    torch.testing.assert_close(new._method.state_dict(), model._method.state_dict())
+    torch.testing.assert_close(new._model.method.state_dict(), model._model.method.state_dict())
     with pytest.raises(SpanloreError, match="only a template model"):
         template(start_from=model, encoder=None, method="span")
 

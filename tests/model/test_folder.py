@@ -4,6 +4,7 @@ import shutil
 import zlib
 
 import pytest
+from support import SMALL
 
 import spanlore
 from spanlore import SpanloreError
@@ -71,3 +72,34 @@ def test_a_full_disk_leaves_the_old_model(model, folder):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert spanlore.load(folder).labels == model.labels
     assert [path.name for path in folder.parent.iterdir()] == ["model"]
+
+
+def test_a_model_whose_folder_has_moved_saves_its_examples(folder):
+    model = spanlore.load(folder)
+    moved = folder.rename(folder.with_name("moved"))
+    model.save(folder)
+    assert (folder / "examples.jsonl").read_text() == (moved / "examples.jsonl").read_text()
+
+
+def test_an_export_whose_folder_has_moved_says_so(model, tmp_path):
+    exported = spanlore.export(model, tmp_path / "fast")
+    (tmp_path / "fast").rename(tmp_path / "moved")
+    with pytest.raises(SpanloreError, match="has moved or changed"):
+        exported.save(tmp_path / "copy")
+    assert [path.name for path in tmp_path.iterdir()] == ["moved"]
+
+
+def test_a_model_finds_its_knowledge_base_whether_they_move_together_or_not(train, kb, tmp_path):
+    (tmp_path / "a").mkdir()
+    own = shutil.copy(kb.path, tmp_path / "a" / "notes.kb")
+    train(kb=own, epochs=1, output=tmp_path / "a" / "model")
+    alone = shutil.copytree(tmp_path / "a" / "model", tmp_path / "alone")
+    assert spanlore.load(alone)._model.store.path == own
+    (tmp_path / "a").rename(tmp_path / "b")
+    assert spanlore.load(tmp_path / "b" / "model")._model.store.path == tmp_path / "b" / "notes.kb"
+
+
+def test_other_line_ends_are_no_damage(folder, model):
+    for path in [*folder.rglob("*.json"), *folder.rglob("*.jsonl")]:
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert spanlore.load(folder).evaluate(SMALL) == model.evaluate(SMALL)

@@ -5,7 +5,8 @@ import pytest
 from support import SMALL, linked, marked, named
 
 import spanlore
-from spanlore.scoring.calibration import calibrated, fit_layers
+from spanlore.scoring.calibration import fit_layers
+from spanlore.stages.calibration import calibrated
 
 
 def overconfident(seed):
@@ -39,8 +40,8 @@ def test_calibration_is_of_the_weights_that_were_kept(train):
         *(replace(d, entities=[]) for d in SMALL[3:]),
     ]
     model = train(dev=dev, dev_checks=10)
-    uncalibrated = model._predictor.predict(dev)
-    assert model._provenance.calibration == fit_layers(zip(dev, uncalibrated, strict=True)) != {}
+    uncalibrated = model._model.predictor.predict(dev)
+    assert model._model.calibration == fit_layers(zip(dev, uncalibrated, strict=True)) != {}
 
 
 def test_a_least_score_takes_relations_along():

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 from support import SMALL, marked
 
@@ -46,5 +48,9 @@ def test_too_small_a_sample(train, count, message):
 
 @pytest.mark.parametrize(("sentences", "epochs"), [(_ONE_PASS_SENTENCES, 1), (_ONE_PASS_SENTENCES - 1, None)])
 def test_pretraining_makes_one_pass_over_a_large_corpus(monkeypatch, encoder, sentences, epochs):
-    monkeypatch.setattr("spanlore.training.recipe.Recipe.fit", lambda recipe, *_: recipe.settings)
-    assert spanlore.pretrain([marked("[Ben|PER]")] * sentences, encoder=encoder).epochs == epochs
+    monkeypatch.setattr(
+        "spanlore.training.recipe.Recipe.fit",
+        lambda recipe, *_: SimpleNamespace(settings=recipe.settings, store=None),
+    )
+    model = spanlore.pretrain([marked("[Ben|PER]")] * sentences, encoder=encoder)
+    assert model._model.settings.epochs == epochs

@@ -21,7 +21,7 @@ def test_a_student_learns_what_its_teacher_finds(train, notes, method, tmp_path)
     spanlore.distill(train(method=method), notes, output=tmp_path / "student", **options)
     student = spanlore.load(tmp_path / "student")
     report = student.measurements["distillation"]
-    assert student._method.encoder.model.config.num_hidden_layers == 1
+    assert student._model.method.encoder.model.config.num_hidden_layers == 1
     assert report["against"] == "teacher"
     assert report["student"]["f1"]["entities"] > 0.7
     assert student.evaluate(SMALL)["entities"]["f1"] > 0.9

@@ -19,7 +19,7 @@ from spanlore.training.loop import Trainer
 
 
 def weights(model):
-    return torch.cat([weight.flatten() for weight in model._method.state_dict().values()])
+    return torch.cat([weight.flatten() for weight in model._model.method.state_dict().values()])
 
 
 @pytest.fixture
@@ -105,7 +105,7 @@ def test_frozen_weights_stay(train, encoder):
     before = dict(loop.Encoder(str(encoder)).model.named_parameters())
     after = train(
         epochs=1, frozen_layers=1, train_word_embeddings=False
-    )._method.encoder.model.named_parameters()
+    )._model.method.encoder.model.named_parameters()
     changed = {name for name, weight in after if not torch.equal(weight, before[name])}
     assert changed
     assert all("layer.1." in name for name in changed)

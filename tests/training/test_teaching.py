@@ -21,9 +21,9 @@ def test_a_new_label_reaches_other_sentences_and_old_ones_stay(taught):
 
 
 def test_the_old_model_and_the_encoder_are_untouched(model):
-    before, weights = list(model.extract_many(TEXTS)), model._method.encoder.fingerprint()
+    before, weights = list(model.extract_many(TEXTS)), model._model.method.encoder.fingerprint()
     new = spanlore.teach(model, [marked("Ben moved to [Lulea|PER].")], progress=False)
-    assert new._method.encoder.fingerprint() == weights
+    assert new._model.method.encoder.fingerprint() == weights
     assert_same_results(list(model.extract_many(TEXTS)), before, tolerance=0)
 
 
@@ -54,7 +54,7 @@ def test_a_label_without_examples_starts_from_its_words(encoder, tmp_path):
         SMALL, encoder=encoder, labels=words, epochs=30, progress=False, output=tmp_path / "base", **QUICK
     )
     model = spanlore.load(tmp_path / "base", labels={"name": "Ada Ada", "village": "Ostby Ostby"})
-    (findings,) = model._predictor.findings([spanlore.Document("Ben moved to Lulea.")])
+    (findings,) = model._model.predictor.findings([spanlore.Document("Ben moved to Lulea.")])
     name, village = (1 + model.labels.index(label) for label in ("name", "village"))
     assert findings.plausible[0, 1][name] > findings.plausible[0, 1][village]
     assert findings.plausible[3, 4][name] < findings.plausible[3, 4][village]
@@ -84,3 +84,26 @@ def test_suggest_gives_new_varied_sentences_with_annotations(cli, model_folder, 
 def test_suggest_prefers_names_that_it_has_not_met(model):
     pool = ["Ben moved to Bergen.", "Ines Roe moved to Upper Bergen."]
     assert [d.text for d in spanlore.suggest(model, pool, 1)] == pool[1:]
+
+
+def test_corrections_with_only_a_new_label_say_nothing_of_the_old_ones(model):
+    first, second = (marked(f"{who} moved to Lulea by [truck|TOOL].") for who in ("Ben", "Ines"))
+    once = spanlore.teach(model, [first, marked("Ben moved to [Ostby|PER].")], progress=False)
+    twice = spanlore.teach(once, [second], progress=False)
+    assert (once.notices.count("new-labels-alone"), twice.notices.count("new-labels-alone")) == (1, 1)
+    for document in twice.extract_many([first.text, second.text]):
+        assert [label for _, label in named(document)] == ["PER", "LOC", "TOOL"]
+
+
+def test_annotated_says_that_the_old_labels_were_looked_for(model):
+    correction = marked("Ben drove the [truck|TOOL].", annotated_labels=["PER", "LOC", "TOOL"])
+    new = spanlore.teach(model, [correction], progress=False)
+    assert (named(new.extract(correction.text)), len(new.notices)) == ([("truck", "TOOL")], 0)
+
+
+def test_teaching_a_text_again_for_another_label_keeps_what_was_known_of_it(taught):
+    new = spanlore.teach(taught, [marked("Ben [drove|ACT] the truck.")], progress=False)
+    (stored,) = [own for own in new._model.provenance.examples if own.text == "Ben drove the truck."]
+    assert named(stored) == [("Ben", "PER"), ("drove", "ACT"), ("truck", "TOOL")]
+    assert stored.annotated_labels is None or set(stored.annotated_labels) == set(new.labels)
+    assert new._model.provenance.examples[0].annotated_labels == ("LOC", "PER")

@@ -1,7 +1,7 @@
 """A text and its annotations. Offsets count code points, end exclusive."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -64,7 +64,8 @@ class Document:
     """A layer that is `None` was not annotated; an empty one was, and holds nothing.
 
     `words` and `sentences` are boundaries that the source gave, and `pages` the offset at which each page
-    starts. `extra` holds the source's other keys, and `origin` its file and line.
+    starts. `extra` holds the source's other keys, and `origin` its file and line. With `annotated_labels`,
+    only entities of those labels were looked for.
     """
 
     text: str
@@ -77,6 +78,7 @@ class Document:
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
     origin: str = field(default="", compare=False, repr=False)
     pages: Sequence[int] | None = field(default=None, repr=False)
+    annotated_labels: Sequence[str] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
@@ -96,7 +98,7 @@ class Document:
         yield from (mention for cluster in self.clusters or () for mention in cluster)
 
     def unannotated(self) -> "Document":
-        return replace(self, entities=None, relations=None, clusters=None)
+        return replace(self, entities=None, relations=None, clusters=None, annotated_labels=None)
 
     def at_least(self, score: float) -> "Document":
         """Without the entities and relations under `score`, and the relations that point at those entities."""
@@ -122,6 +124,10 @@ class Document:
         ]
 
     def _frozen_layers(self) -> Iterator[tuple[str, tuple[Any, ...]]]:
+        if isinstance(self.annotated_labels, str):
+            raise SpanloreError("annotated_labels is a list of labels, not one string.", self.place)
+        if self.annotated_labels is not None:
+            yield "annotated_labels", tuple(sorted(set(self.annotated_labels)))
         if self.pages is not None:
             yield "pages", tuple(sorted(self.pages))
         if self.entities is not None:
@@ -165,3 +171,24 @@ class Document:
                     self.place,
                 )
         return checked
+
+
+def looked_for(document: Document, label: str) -> bool:
+    """Whether it says something that the document has no entity of this label somewhere."""
+    return document.annotated_labels is None or label in document.annotated_labels
+
+
+def with_annotated(document: Document, labels: Iterable[str]) -> Document:
+    """Only `labels` were looked for, unless the document says which were."""
+    if document.entities is None or document.annotated_labels is not None:
+        return document
+    return replace(document, annotated_labels=list(labels))
+
+
+def anchors(document: Document) -> set[Span]:
+    """What a relation may point at: entities, and the mentions of clusters."""
+    return {*(e.span for e in document.entities or ()), *(m for own in document.clusters or () for m in own)}
+
+
+def text_order(entity: Entity) -> tuple[int, int]:
+    return entity.start, -entity.end

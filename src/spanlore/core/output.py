@@ -1,15 +1,18 @@
 """Outputs are written beside their target and renamed into place, so a failure leaves the old state."""
 
 import os
+import re
+import secrets
 import shutil
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from spanlore.core.errors import SpanloreError
 
 PathLike = str | os.PathLike[str]
+_SCRATCH = re.compile(r"^(\.spanlore-[a-z0-9_]{8})(?:\.lock)?$", re.MULTILINE)
+_REPLACED = ".replaced"
 
 
 def check_free(target: Path, overwrite: bool) -> None:
@@ -24,18 +27,35 @@ def check_writable(target: Path) -> None:
         raise SpanloreError(f"cannot be written inside {nearest}. Choose another place.", str(target))
 
 
+def relative_path(path: Path, folder: Path) -> Path:
+    """From `folder`, so that the two can move together. On another drive it stays absolute."""
+    path, folder = path.resolve(), folder.resolve()
+    return Path(os.path.relpath(path, folder)) if path.drive == folder.drive else path
+
+
 @contextmanager
-def replacing(target: Path) -> Iterator[Path]:
+def replacing(target: Path, tidy: bool = True) -> Iterator[Path]:
     """Yield a path at which to make a file or folder, and move it to `target` if the block succeeds."""
-    try:
+    if target.exists() and not (target.is_file() or target.is_dir()):
+        raise SpanloreError("is a device or a pipe. Name a file to write.", str(target))
+    with scratch_beside(target, tidy) as scratch:
         final = target.resolve()
-        if final.exists() and not (final.is_file() or final.is_dir()):
-            raise SpanloreError("is a device or a pipe. Name a file to write.", str(target))
-        final.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".spanlore-", dir=final.parent) as scratch:
-            draft = Path(scratch, final.name)
-            yield draft
-            _move_into_place(draft, final)
+        yield scratch / final.name
+        _move_into_place(scratch / final.name, final)
+
+
+@contextmanager
+def scratch_beside(target: Path, tidy: bool = True) -> Iterator[Path]:
+    """A hidden folder for the length of the block. With `tidy`, those that killed writers left go first."""
+    try:
+        folder = target.resolve().parent
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in set(_SCRATCH.findall("\n".join(os.listdir(folder)))) if tidy else ():
+            with suppress(OSError), _holding(folder / name, wait=False):  # it fails if the writer is alive
+                pass
+        with _holding(folder / f".spanlore-{secrets.token_hex(4)}", wait=True) as scratch:
+            scratch.mkdir()
+            yield scratch
     except OSError as error:
         raise SpanloreError(
             f"cannot be written: {error.strerror or error}. Free some space or choose another place.",
@@ -43,15 +63,31 @@ def replacing(target: Path) -> Iterator[Path]:
         ) from error
 
 
+@contextmanager
+def _holding(scratch: Path, wait: bool) -> Iterator[Path]:
+    """Lock a scratch folder's name, and remove the folder afterwards. The system unlocks it if the process dies."""
+    from filelock import FileLock  # slow to import, and a run that only prints needs none
+
+    lock = Path(f"{scratch}.lock")
+    with FileLock(lock, timeout=-1 if wait else 0):
+        try:
+            yield scratch
+        finally:
+            _put_back(scratch)
+            shutil.rmtree(scratch, ignore_errors=True)
+            with suppress(OSError):  # Windows refuses, and the library then removes it on release
+                lock.unlink()
+
+
 def _move_into_place(draft: Path, target: Path) -> None:
-    if not (draft.is_dir() and target.is_dir()):
-        draft.replace(target)
-        return
-    # A rename cannot replace a folder. The old one waits outside the scratch folder, where a kill leaves it.
-    old = target.rename(target.with_name(f"{target.name}{draft.parent.name}"))
-    try:
-        draft.rename(target)
-    except BaseException:
-        old.rename(target)
-        raise
-    shutil.rmtree(old)
+    if draft.is_dir() and target.is_dir():  # a rename cannot replace a folder
+        (waiting := draft.parent / _REPLACED).mkdir()
+        target.rename(waiting / target.name)
+    draft.replace(target)
+
+
+def _put_back(scratch: Path) -> None:
+    """A folder that made way for a draft which never took its place."""
+    for old in (scratch / _REPLACED).glob("*"):
+        if not (scratch.parent / old.name).exists():
+            old.rename(scratch.parent / old.name)

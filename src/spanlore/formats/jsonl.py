@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 from spanlore.core.document import Document, Entity, Evidence, Relation, Span
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.validation import validated
-from spanlore.formats.records import Label, Text, converted, json_line, present
+from spanlore.formats.records import Label, Text, converted, json_line, parsed, present
 from spanlore.formats.request import Request
 
 
@@ -49,6 +49,7 @@ class _Relation(_Record):
 class DocumentRecord(_Record):
     text: Text
     id: Any = None
+    annotated_labels: list[Label] | None = None
     entities: list[_Entity] | None = None
     relations: list[_Relation] | None = None
     clusters: list[list[_Span]] | None = None
@@ -62,6 +63,16 @@ KEYS = frozenset(DocumentRecord.model_fields)
 
 def read(path: Path, request: Request) -> Iterator[Document]:
     return converted(path, request, lambda record, where: from_record(record, where, request.notices))
+
+
+def from_bytes(content: bytes, path: Path) -> list[Document]:
+    """Of a file that `write` made."""
+    lines = enumerate(content.decode("utf-8-sig", errors="replace").split("\n"), start=1)
+    return [
+        from_record(parsed(line, path, n), f"{path}, line {n}", Notices())
+        for n, line in lines
+        if line.strip()
+    ]
 
 
 def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
@@ -82,6 +93,7 @@ def from_record(record: Any, where: str, notices: Notices) -> Document:
         pages=row.page_offsets,
         extra=row.model_extra or {},
         origin=where,
+        annotated_labels=row.annotated_labels,
     )
     ends = [end for relation in row.relations or () for end in (relation.head, relation.tail)]
     for span in (*(row.entities or ()), *ends, *(m for cluster in row.clusters or () for m in cluster)):
@@ -104,6 +116,7 @@ def to_record(document: Document) -> dict[str, Any]:
     record = present(
         id=document.id,
         text=document.text,
+        annotated_labels=document.annotated_labels,
         entities=document.entities and [_entity_record(entity) for entity in document.entities],
         relations=document.relations and [_relation_record(relation) for relation in document.relations],
         clusters=document.clusters and [[m._asdict() for m in cluster] for cluster in document.clusters],

@@ -3,14 +3,14 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from spanlore.core.document import Document
+from spanlore.core.document import Document, with_annotated
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.files import suffix_of
 from spanlore.core.output import PathLike
@@ -71,14 +71,22 @@ class Corpus(list[Document]):
 
 
 def read(
-    path: PathLike, format: str | None = None, *, text_column: str | None = None, offsets: str | None = None
+    path: PathLike,
+    format: str | None = None,
+    *,
+    text_column: str | None = None,
+    offsets: str | None = None,
+    annotated: Sequence[str] | None = None,
 ) -> Corpus:
     """Read a file or a folder. The format is recognised from each file unless one is named.
 
     `text_column` names a table's text. `offsets` says how a labelling tool's export counts characters.
+    `annotated` lists the only entity labels that were looked for.
     """
     notices = Notices()
-    corpus = Corpus(stream(path, format, notices=notices, text_column=text_column, offsets=offsets))
+    corpus = Corpus(
+        stream(path, format, notices=notices, text_column=text_column, offsets=offsets, annotated=annotated)
+    )
     corpus.notices = notices
     return corpus
 
@@ -90,19 +98,30 @@ def stream(
     notices: Notices | None = None,
     text_column: str | None = None,
     offsets: str | None = None,
+    annotated: Sequence[str] | None = None,
 ) -> Iterator[Document]:
     """`read`, one document at a time. Repairs are added to `notices`."""
-    return documents_in(Path(path), checked_request(format, text_column, offsets, notices))
+    return documents_in(Path(path), checked_request(format, text_column, offsets, notices, annotated))
 
 
 def checked_request(
-    format: str | None, text_column: str | None, offsets: str | None, notices: Notices | None = None
+    format: str | None,
+    text_column: str | None,
+    offsets: str | None,
+    notices: Notices | None = None,
+    annotated: Sequence[str] | None = None,
 ) -> Request:
     format, offsets = (name and name.lower().replace("_", "-") for name in (format, offsets))
     for kind, name, known in (("format", format, READERS), ("way of counting", offsets, COUNTINGS)):
         if name is not None and name not in known:
             raise SpanloreError(f"unknown {kind} {name!r}. Choose from: {', '.join(known)}.")
-    return Request(format, text_column, offsets, Notices() if notices is None else notices)
+    return Request(
+        format,
+        text_column,
+        offsets,
+        Notices() if notices is None else notices,
+        annotated=[annotated] if isinstance(annotated, str) else annotated or None,
+    )
 
 
 def documents_in(path: Path, request: Request) -> Iterator[Document]:
@@ -190,4 +209,5 @@ def files_in(path: Path, notices: Notices, every: bool = False) -> Iterator[Path
 def _mended(documents: Iterable[Document], request: Request) -> Iterator[Document]:
     for document in documents:
         with request.guarded(document.text):
-            yield repaired(document, request.notices)
+            marked = with_annotated(document, request.annotated) if request.annotated else document
+            yield repaired(marked, request.notices)

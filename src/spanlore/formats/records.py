@@ -45,7 +45,7 @@ def converted(path: Path, request: Request, convert: Callable[[Any, str], Made])
             return
         with request.guarded(line):
             # Joining files that each begin with a byte-order mark leaves marks inside.
-            yield convert(_parse(line.lstrip("\ufeff"), path, number), f"{path}, line {number}")
+            yield convert(parsed(line.lstrip("\ufeff"), path, number), f"{path}, line {number}")
 
 
 def write_array(records: Iterable[Any], out: TextIO) -> None:
@@ -66,12 +66,12 @@ def present(**values: Any) -> dict[str, Any]:
 
 def _items(path: Path) -> Iterator[tuple[Any, str]]:
     with open_text(path) as text:
-        value = _parse(text.read(), path, 1)
+        value = parsed(text.read(), path, 1)
     for number, item in enumerate(value if isinstance(value, list) else [value], start=1):
         yield item, f"{path}, item {number}"
 
 
-def _parse(source: str, path: Path, first_line: int) -> Any:
+def parsed(source: str, path: Path, first_line: int) -> Any:
     try:
         return json.loads(source)
     except json.JSONDecodeError as error:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import TypeVar
 
-from spanlore.core.document import Document, Entity, Span
+from spanlore.core.document import Document, Entity, Span, looked_for
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.text.words import widen_to_graphemes
 
@@ -42,6 +42,11 @@ def repaired(document: Document, notices: Notices) -> Document:
         return unique
 
     entities, relations, clusters = document.entities, document.relations, document.clusters
+    for label in sorted(
+        {entity.label for entity in entities or () if not looked_for(document, entity.label)}
+    ):
+        message = "Labels that a document has, though they are not among those annotated in it"
+        notices.add("not-annotated", message, f"{document.place}: {label}")
     if not (entities or relations or clusters):
         return document
     return replace(

@@ -1,6 +1,6 @@
 """What a caller asks of a reader, beyond the path."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,6 +17,7 @@ class Request:
     offsets: str | None = None
     notices: Notices = field(default_factory=Notices)
     set_aside: Callable[[str, Any], None] | None = None
+    annotated: Sequence[str] | None = None
 
     @contextmanager
     def guarded(self, record: Any) -> Iterator[None]:

@@ -62,6 +62,7 @@ WRITERS: dict[str, Writer] = {suffix: _as_text(write) for suffix, write in _TEXT
     ".spacy": docbin.write,
     ".brat": brat.write,
 }
+_HOLD_EVERYTHING = (WRITERS[".jsonl"], WRITERS[".parquet"])
 
 
 def write(documents: Iterable[Document], path: PathLike, *, overwrite: bool = False) -> Notices:
@@ -69,7 +70,10 @@ def write(documents: Iterable[Document], path: PathLike, *, overwrite: bool = Fa
     target, notices = Path(path), Notices()
     check_output(target, overwrite)
     with replacing(target) as draft:
-        _writer_for(target)(documents, draft, notices)
+        writer = _writer_for(target)
+        writer(
+            documents if writer in _HOLD_EVERYTHING else _noting_losses(documents, notices), draft, notices
+        )
     return notices
 
 
@@ -88,6 +92,14 @@ def text_output(target: Path, overwrite: bool) -> Iterator[TextIO]:
     check_free(target, overwrite)
     with replacing(target) as draft, _opened(draft) as out:
         yield out
+
+
+def _noting_losses(documents: Iterable[Document], notices: Notices) -> Iterator[Document]:
+    for document in documents:
+        if document.annotated_labels is not None:
+            message = "Documents written without their annotated_labels; read them back with --annotated"
+            notices.add("annotated-lost", message, document.place)
+        yield document
 
 
 def _opened(path: Path) -> TextIO:

@@ -1,7 +1,6 @@
 """The public knowledge base: a user's documents, to look names up in."""
 
 import hashlib
-import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -12,7 +11,7 @@ from typing import Any
 
 from spanlore import formats
 from spanlore.core.errors import Notices, SpanloreError
-from spanlore.core.output import PathLike
+from spanlore.core.output import PathLike, relative_path
 from spanlore.formats.brat import annotations_of
 from spanlore.formats.reading import STANDARD_INPUT, checked_request, saved_input
 from spanlore.formats.recognise import is_brat
@@ -151,11 +150,7 @@ class KnowledgeBase:
 
     def _key(self, file: Path) -> str:
         """Relative to the base, so that a project folder can move with both inside."""
-        resolved = file.resolve()
-        key = (
-            os.path.relpath(resolved, self._folder) if resolved.drive == self._folder.drive else str(resolved)
-        )
-        return key.encode(errors="backslashreplace").decode()
+        return str(relative_path(file, self._folder)).encode(errors="backslashreplace").decode()
 
 
 def _digest(file: Path, request: Request) -> str:
@@ -172,3 +167,8 @@ def _passages(file: Path, name: str, request: Request) -> Iterator[Passage]:
         whole_file = document.id == str(file)
         source = name if whole_file else f"{name}#{number if document.id is None else document.id}"
         yield from passages_of(document, without_surrogates(source))
+
+
+def store_of(kb: KnowledgeBase | PathLike) -> Store:
+    """Of a knowledge base that exists and can be read."""
+    return (kb if isinstance(kb, KnowledgeBase) else KnowledgeBase(kb))._store

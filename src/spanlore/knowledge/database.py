@@ -94,13 +94,20 @@ def explained(path: Path | None) -> Iterator[None]:
 
 
 def entities_as_json(passage: Passage) -> str | None:
+    """A list of entities, or with `annotated_labels` an object of both."""
     if passage.entities is None:
         return None
-    return json.dumps([(entity.start, entity.end, entity.label) for entity in passage.entities])
+    listed = [(entity.start, entity.end, entity.label) for entity in passage.entities]
+    partial = passage.annotated_labels is not None
+    return json.dumps(
+        {"entities": listed, "annotated_labels": passage.annotated_labels} if partial else listed
+    )
 
 
 def passage_from_row(number: int, source: str, text: str, entities: str | None) -> Passage:
     if entities is None:
         return Passage(source, text, None, number)
-    found = tuple(Entity(start, end, label, text[start:end]) for start, end, label in json.loads(entities))
-    return Passage(source, text, found, number)
+    stored = json.loads(entities)
+    listed, labels = stored.values() if isinstance(stored, dict) else (stored, None)
+    found = tuple(Entity(start, end, label, text[start:end]) for start, end, label in listed)
+    return Passage(source, text, found, number, labels)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -20,12 +20,16 @@ _SIXTEEN_TOKENS = re.compile(rf"(?:(?:[^\s{PUNCTUATION}{BY_CHARACTER}]{{1,60}}+|
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """`entities` is `None` for raw knowledge. `source` is the file, with `#id` if it has several documents."""
+    """`entities` is `None` for raw knowledge. `source` is the file, with `#id` if it has several documents.
+
+    `annotated_labels` are its document's.
+    """
 
     source: str
     text: str
     entities: tuple[Entity, ...] | None = None
     id: int = field(default=0, compare=False, repr=False)
+    annotated_labels: Sequence[str] | None = field(default=None, compare=False, repr=False)
 
 
 def passages_of(document: Document, source: str) -> Iterator[Passage]:
@@ -48,7 +52,7 @@ def passages_of(document: Document, source: str) -> Iterator[Passage]:
                 for e in entities[first:last]
                 if e.end <= end
             )
-            yield Passage(source, text[start:end], tuple(inside))
+            yield Passage(source, text[start:end], tuple(inside), annotated_labels=document.annotated_labels)
 
 
 def _ranges(text: str, within: Span) -> Iterator[Span]:

@@ -1,44 +1,26 @@
 """The methods by name, for the code that wires them. Only `Kind.build` imports torch."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
-from pydantic import BaseModel
-
-from spanlore.core.document import Document
+from spanlore.backends.network import Network
 from spanlore.core.errors import SpanloreError
+from spanlore.core.labels import LabelMeaning
+from spanlore.knowledge.retrieval.retriever import Knowledge
+from spanlore.methods.protocol import Inventory, Method, Predictor
 from spanlore.methods.settings import TrainingSettings
 from spanlore.methods.span import settings as span
 from spanlore.methods.tagger import settings as tagger
 from spanlore.methods.template import settings as template
 
-if TYPE_CHECKING:
-    from spanlore.methods.span.method import SpanMethod
-    from spanlore.methods.tagger.method import TaggerMethod
-    from spanlore.methods.template.method import TemplateMethod
-
-    Method = SpanMethod | TaggerMethod | TemplateMethod
-
-
-class Predictor(Protocol):
-    """The part of a method that extracts."""
-
-    name: str
-    settings: Any
-    inventory: Any
-
-    @property
-    def symmetric(self) -> Sequence[str]: ...
-
-    def predict(self, documents: Sequence[Document]) -> list[Document]: ...
-
 
 class Kind(NamedTuple):
     method: str
     settings: type[TrainingSettings]
-    inventory: type[BaseModel]
+    inventory: type[Inventory]
     presets: Mapping[str, Mapping[str, Any]]
+    predictor: str | None = None  # the class that extracts on any network, if the method can be exported
     encoder: str = "roberta-base"
     multilingual_encoder: str = "xlm-roberta-base"
     generative: bool = False
@@ -48,19 +30,37 @@ class Kind(NamedTuple):
         """The method's class."""
         return resolve_name(f"spanlore.methods.{self.method}")
 
+    def predictor_on(
+        self, network: Network, settings: Any, inventory: Any, knowledge: Knowledge | None
+    ) -> Predictor:
+        predictor: Predictor = resolve_name(f"spanlore.methods.{self.predictor}")(
+            network, settings, inventory, knowledge
+        )
+        return predictor
+
 
 KINDS = {
-    "span": Kind("span.method:SpanMethod", span.SpanSettings, span.SpanInventory, span.PRESETS),
+    "span": Kind(
+        "span.method:SpanMethod",
+        span.SpanSettings,
+        span.SpanInventory,
+        span.PRESETS,
+        "span.prediction:SpanPredictor",
+    ),
     "tagger": Kind(
-        "tagger.method:TaggerMethod", tagger.TaggerSettings, tagger.TaggerInventory, tagger.PRESETS
+        "tagger.method:TaggerMethod",
+        tagger.TaggerSettings,
+        tagger.TaggerInventory,
+        tagger.PRESETS,
+        "tagger.prediction:TaggerPredictor",
     ),
     "template": Kind(
         "template.method:TemplateMethod",
         template.TemplateSettings,
         template.TemplateInventory,
         template.PRESETS,
-        "facebook/bart-base",
-        "google/mt5-base",
+        encoder="facebook/bart-base",
+        multilingual_encoder="google/mt5-base",
         generative=True,
     ),
 }
@@ -81,3 +81,17 @@ def choose(
     recipe = dict(KINDS[name].presets[preset] if preset else {})
     for_pretraining = recipe.pop("pretraining", {})
     return KINDS[name], recipe | (for_pretraining if pretraining else {})
+
+
+def with_labels(
+    method: Method, labels: Mapping[str, LabelMeaning], inventory: Inventory | None = None
+) -> Method:
+    """The same encoder under heads of their own, which also have `labels` and all that `inventory` holds."""
+    inventory = inventory or method.inventory
+    given = {label: meaning for label, meaning in labels.items() if meaning != LabelMeaning()}
+    settings = method.settings.model_copy(update={"labels": method.settings.labels | given})
+    inventory = inventory.model_copy(update={"labels": sorted({*inventory.labels, *labels})})
+    wider: Method = KINDS[method.name].build(method.encoder, settings, inventory)
+    wider.inherit(method)
+    wider.heads.to(method.encoder.device).eval()
+    return wider

@@ -2,13 +2,19 @@
 
 from collections.abc import Iterable
 
-from spanlore.core.document import Span
+from spanlore.core.document import Document, Span
 from spanlore.core.errors import Notices
 from spanlore.text.layout import Layout
 
 
 def labels_in(layouts: Iterable[Layout]) -> list[str]:
     return sorted({entity.label for layout in layouts for entity in layout.document.entities or ()})
+
+
+def unannotated_classes(document: Document, labels: Iterable[str]) -> list[bool]:
+    """For "none" and then each label, whether the document's "none" may stand for it."""
+    annotated = None if document.annotated_labels is None else set(document.annotated_labels)
+    return [False, *(annotated is not None and label not in annotated for label in labels)]
 
 
 def gold_entities(layout: Layout, notices: Notices) -> dict[Span, str]:

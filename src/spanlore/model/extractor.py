@@ -2,73 +2,48 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from spanlore import formats
 from spanlore.core.document import Document
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.labels import LabelSource, read_labels
 from spanlore.core.output import PathLike
-from spanlore.knowledge.base import KnowledgeBase
-from spanlore.knowledge.retrieval.definitions import Definitions
-from spanlore.knowledge.retrieval.retriever import Retriever
-from spanlore.methods.span.prediction import SpanPredictor
-from spanlore.methods.tagger.prediction import TaggerPredictor
+from spanlore.knowledge.base import KnowledgeBase, store_of
+from spanlore.methods.catalogue import with_labels
 from spanlore.model.hub import local_folder
-from spanlore.model.provenance import Provenance
-from spanlore.model.storage import Parts, read_model, takes_labels_by_words, with_labels, write_model
+from spanlore.model.model import Model
+from spanlore.model.provenance import sentences_of
+from spanlore.model.storage import read_model, write_model
 from spanlore.scoring import Pair, Scores, score_pairs
-from spanlore.scoring.calibration import calibrated
 from spanlore.scoring.evaluation import reported
-from spanlore.stages.corrections import Corrections
-from spanlore.text.layout import Layout
-
-if TYPE_CHECKING:
-    from spanlore.methods.catalogue import Method
-
-_CHARACTERS_AT_ONCE = 30_000
-_DOCUMENTS_AT_ONCE = 128
 
 
 class Extractor:
     """Made by `spanlore.train` or `spanlore.load`. `notices` holds what those repaired or left out."""
 
-    def __init__(
-        self, parts: Parts, provenance: Provenance, kb: KnowledgeBase | None, notices: Notices
-    ) -> None:
-        self._parts, self._provenance, self._kb = parts, provenance, kb
-        self._predictor = predictor = parts.predictor
-        self._corrections = Corrections(provenance.corrections)
-        self.notices = notices
-        if kb is None:
-            return
-        if isinstance(predictor, TaggerPredictor) and provenance.keys is not None:
-            predictor.retriever = Retriever(
-                kb._store, provenance.examples, provenance.keys, predictor.settings
-            )
-        elif isinstance(predictor, SpanPredictor) and predictor.inventory.looks_up:
-            predictor.retriever = Definitions(kb._store, provenance.examples, predictor.settings)
-        else:
+    def __init__(self, model: Model, notices: Notices) -> None:
+        self._model, self.notices = model, notices
+        if model.store and model.predictor.retriever is None:
             advice = "only a span or tagger model that was trained with --kb looks names up"
             notices.add("unused-knowledge", f"The knowledge base is not read: {advice}.")
-            self._kb = None
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(self._predictor.inventory.labels)
+        return tuple(self._model.inventory.labels)
 
     @property
     def calibrated(self) -> bool:
         """Whether scores were fitted to be probabilities, on a dev file or by cross-validation."""
-        return bool(self._provenance.calibration)
+        return bool(self._model.calibration)
 
     @property
     def measurements(self) -> dict[str, Any]:
         """What was measured when this model was made, by `dev`, `folds`, `teach`, `distill` or `export`."""
-        return self._provenance.measurements
+        return self._model.measurements
 
     def extract(self, text: str | Document, *, min_score: float = 0.0) -> Document:
         """The text with the model's annotations, in place of any that it had."""
@@ -80,10 +55,8 @@ class Extractor:
             raise SpanloreError("extract_many takes several texts. For one, call extract.")
         if not 0 <= min_score <= 1:
             raise SpanloreError(f"the least score is {min_score}, but scores run from 0 to 1.")
-        for batch in batches(texts):
-            for found in self._predictor.predict(batch):
-                document = self._corrections.apply(calibrated(found, self._provenance.calibration))
-                yield document.at_least(min_score)
+        for document in self._model.annotate(texts):
+            yield document.at_least(min_score)
 
     def evaluate(
         self, documents: formats.Source, *, report: PathLike | None = None, overwrite: bool = False
@@ -91,54 +64,36 @@ class Extractor:
         """Scores against labelled documents. `report` names an HTML page of the scores and each error."""
         notices = Notices()
         pairs = self._pairs(formats.documents_of(documents, notices), notices)
-        stages = {"training": self._provenance.names, "pretraining": set(self._provenance.pretraining_names)}
-        seen = {stage: names for stage, names in stages.items() if names}
+        provenance = self._model.provenance
+        met = {"training": provenance.names, "pretraining": set(provenance.pretraining_names)}
+        seen = {phase: names for phase, names in met.items() if names}
         scorer = partial(
             score_pairs,
             notices=notices,
             seen=seen,
-            symmetric=self._predictor.symmetric,
+            symmetric=self._model.predictor.symmetric,
             calibrated=self.calibrated,
         )
         return reported(pairs, scorer, report, overwrite)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write a folder that works offline and after a move. It includes the training examples."""
-        write_model(Path(path), self._parts, self._provenance, overwrite)
-
-    @property
-    def _method(self) -> "Method":
-        if self._parts.method is None:
-            raise SpanloreError(
-                "an exported model can only extract. Use the model that it was exported from."
-            )
-        return self._parts.method
-
-    def _note(self, **facts: Any) -> None:
-        self._provenance = replace(self._provenance, **facts)
+        write_model(Path(path), self._model, overwrite)
 
     def _pairs(self, documents: Iterable[Document], notices: Notices) -> Iterator[Pair]:
         gold, inputs = tee(documents)
+        store = self._model.store if self._model.predictor.retriever else None
         for expected, found in zip(gold, self.extract_many(inputs), strict=True):
-            sentences = list(_sentences(expected))
-            if any(map(self._has_seen, sentences)):
+            sentences = list(sentences_of(expected))
+            if any(map(self._model.provenance.has_seen, sentences)):
                 message = "Gold documents with a sentence of the training examples, which flatters the scores"
                 notices.add("seen-in-training", message, expected.place)
-            if self._kb and any(map(self._kb._store.has_labelled, sentences)):
+            if store and any(map(store.has_labelled, sentences)):
                 message = (
                     "Gold documents with a sentence of the labelled knowledge, which flatters the scores"
                 )
                 notices.add("seen-in-knowledge", message, expected.place)
             yield expected, found
-
-    def _has_seen(self, sentence: str) -> bool:
-        return _unspaced(sentence) in self._known_sentences
-
-    @cached_property
-    def _known_sentences(self) -> set[str]:
-        return {
-            _unspaced(sentence) for document in self._provenance.examples for sentence in _sentences(document)
-        }
 
 
 def load(
@@ -160,53 +115,26 @@ def load(
         )
     changes = {} if lookup_budget is None else {"lookup_budget": lookup_budget}
     place = local_folder(path)
-    parts, provenance = read_model(place, changes)
+    model, notices = read_model(place, changes), Notices()
     if labels:
-        if parts.method is None or not takes_labels_by_words(parts.method):
+        if model.is_exported or not model.inventory.worded:
             raise SpanloreError(
                 "only a template model, or a span model from `pretrain`, takes new labels by their words. "
                 "Train on examples of them."
             )
-        parts = Parts.of(with_labels(parts.method, read_labels(labels)), provenance.keys)
-    notices = Notices()
-    if kb is None and provenance.knowledge_base is not None:
+        model = replace(model, weights=with_labels(model.method, read_labels(labels)))
+    if kb is None and (own := model.provenance.knowledge_base) is not None:
         # A stranger's model must not choose which of the user's files to read.
-        if place == Path(path) and provenance.knowledge_base.exists():
-            kb = provenance.knowledge_base
+        if place == Path(path) and own.exists():
+            kb = own
         else:
-            lost = f"The knowledge base {provenance.knowledge_base} is gone, so nothing is looked up."
+            lost = f"The knowledge base {own} is gone, so nothing is looked up."
             notices.add("missing-knowledge", f"{lost} Pass --kb or --no-kb.")
-    return Extractor(parts, provenance, opened(kb or None), notices)
+    return Extractor(replace(model, store=store_of(kb)) if kb else model, notices)
 
 
-def opened(kb: KnowledgeBase | PathLike | None) -> KnowledgeBase | None:
-    """A knowledge base that is known to exist and to be readable."""
-    if kb is not None:
-        kb = kb if isinstance(kb, KnowledgeBase) else KnowledgeBase(kb)
-        kb._store.rows("SELECT 1")
-    return kb
-
-
-def model_of(source: Extractor | PathLike, kb: Literal[False] | None = None) -> Extractor:
-    return source if isinstance(source, Extractor) else load(source, kb=kb)
-
-
-def batches(texts: Iterable[str | Document]) -> Iterator[list[Document]]:
-    held: list[Document] = []
-    characters = 0
-    for text in texts:
-        held.append(text if isinstance(text, Document) else Document(text))
-        characters += len(held[-1].text)
-        if characters >= _CHARACTERS_AT_ONCE or len(held) == _DOCUMENTS_AT_ONCE:
-            yield held
-            held, characters = [], 0
-    yield held
-
-
-def _sentences(document: Document) -> Iterator[str]:
-    layout = Layout.of(document)
-    return map(layout.text_of, layout.sentence_ranges())
-
-
-def _unspaced(text: str) -> str:
-    return "".join(text.split())
+def model_of(
+    source: Extractor | PathLike, kb: KnowledgeBase | PathLike | Literal[False] | None = None
+) -> Model:
+    """The model inside an extractor, or in a folder, which is opened with `kb`."""
+    return (source if isinstance(source, Extractor) else load(source, kb=kb))._model

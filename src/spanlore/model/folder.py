@@ -12,7 +12,7 @@ from zlib_ng import zlib_ng
 from spanlore.core.errors import SpanloreError
 from spanlore.core.output import check_free, check_writable, replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "spanlore.json"
 ENCODER = "encoder"
 HEADS = "heads.safetensors"
@@ -25,6 +25,7 @@ CORRECTIONS = "corrections.jsonl"
 PRETRAINING_NAMES = "pretraining-names.json"
 # Users may edit the card, and delete the rest to share a model without their data.
 _OPTIONAL = (CARD, EXAMPLES, CORRECTIONS, PRETRAINING_NAMES)
+_TEXT = (".json", ".txt", ".jinja")
 
 
 class Manifest(BaseModel):
@@ -33,10 +34,19 @@ class Manifest(BaseModel):
     runtime: Literal["torch", "onnx"] = "torch"
     settings: dict[str, Any]
     inventory: dict[str, Any]
+    is_base: bool = False
     knowledge_base: Path | None = None
+    knowledge_base_from_here: str | None = None
     calibration: dict[str, tuple[float, float]] = {}
     measurements: dict[str, Any] = {}
     checksums: dict[str, int] = {}
+
+    def knowledge_base_for(self, folder: Path) -> Path | None:
+        """The one that moved with the folder, or else the one where it was."""
+        beside = self.knowledge_base_from_here and (folder / self.knowledge_base_from_here).resolve()
+        return (
+            beside if beside and beside.is_file() else self.knowledge_base and self.knowledge_base.absolute()
+        )
 
 
 def check_target(folder: Path, overwrite: bool) -> None:
@@ -57,6 +67,8 @@ def writing(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Path]
         draft.mkdir()
         try:
             yield draft
+        except SpanloreError:
+            raise
         except Exception as error:  # safetensors and tokenizers report a full disk in their own kinds
             raise OSError(str(error)) from error
         files = sorted(file for file in draft.rglob("*") if file.is_file() and file.name not in _OPTIONAL)
@@ -84,7 +96,7 @@ def read_manifest(folder: Path, verify: bool = True) -> Manifest:
     for name, checksum in manifest.checksums.items() if verify else ():
         if not (folder / name).is_file():
             raise damaged(folder, f"{name} is missing")
-        if _checksum(folder / name) != checksum:
+        if _checksum(folder / name) != checksum and checksum not in _under_other_line_ends(folder / name):
             raise damaged(folder, f"{name} has changed since it was saved")
     return manifest
 
@@ -99,3 +111,9 @@ def _checksum(file: Path) -> int:
         while block := content.read(1 << 18):
             checksum = zlib_ng.crc32(block, checksum)  # many times as fast as zlib
     return checksum
+
+
+def _under_other_line_ends(file: Path) -> list[int]:
+    """The checksums that a text file had if version control has changed its line ends."""
+    lines = file.read_bytes().replace(b"\r\n", b"\n") if file.suffix in _TEXT else None
+    return [] if lines is None else [zlib_ng.crc32(lines.replace(b"\n", end)) for end in (b"\n", b"\r\n")]

@@ -1,62 +1,74 @@
 """What a model learnt from, which it keeps beside its weights."""
 
 import json
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Any
 
 from spanlore import formats
 from spanlore.core.document import Document
-from spanlore.knowledge.retrieval.keys import KeyEncoder
+from spanlore.formats.jsonl import from_bytes
 from spanlore.model import folder
-from spanlore.scoring.calibration import Calibration
+from spanlore.text.layout import Layout
 
 
 @dataclass(frozen=True)
 class Provenance:
-    """`knowledge_base` is set if the model learnt to look names up, and `keys` if it searches by them."""
+    """`trained_on` is a function, since a pre-trained model has too many examples to parse unasked.
 
-    read_examples: Callable[[], Sequence[Document]] = (
-        tuple  # a pre-trained model has too many to read unasked
-    )
+    `knowledge_base` is the one from training, and `is_base` says that the model comes straight from `pretrain`.
+    """
+
+    trained_on: Callable[[], Sequence[Document]] = tuple
     corrections: Sequence[Document] = ()
     pretraining_names: Collection[str] = ()
-    keys: KeyEncoder | None = None
     knowledge_base: Path | None = None
-    calibration: dict[str, Calibration] = field(default_factory=dict)
-    measurements: dict[str, Any] = field(default_factory=dict)
+    is_base: bool = False
 
     @cached_property
     def examples(self) -> Sequence[Document]:
         """With the corrections."""
-        return [*self.read_examples(), *self.corrections]
+        return [*self.trained_on(), *self.corrections]
 
     @property
     def names(self) -> set[str]:
         return {entity.text for document in self.examples for entity in document.entities or ()}
 
-    @classmethod
-    def read(cls, path: Path, manifest: folder.Manifest, keys: KeyEncoder | None) -> "Provenance":
-        def documents(name: str) -> Sequence[Document]:
-            return formats.read(path / name, "jsonl") if (path / name).exists() else ()
+    def has_seen(self, sentence: str) -> bool:
+        return _unspaced(sentence) in self._sentences
 
-        path, names = path.resolve(), path / folder.PRETRAINING_NAMES
+    @classmethod
+    def read(cls, path: Path, manifest: folder.Manifest) -> "Provenance":
+        """Every file is read now: the folder may be gone when the model is next saved."""
+
+        def content(name: str) -> bytes:
+            return (path / name).read_bytes() if (path / name).exists() else b""
+
         return cls(
-            lambda: documents(folder.EXAMPLES),
-            documents(folder.CORRECTIONS),
-            json.loads(names.read_bytes()) if names.exists() else (),
-            keys,
-            manifest.knowledge_base,
-            {layer: Calibration(*line) for layer, line in manifest.calibration.items()},
-            manifest.measurements,
+            cache(partial(from_bytes, content(folder.EXAMPLES), path / folder.EXAMPLES)),
+            from_bytes(content(folder.CORRECTIONS), path / folder.CORRECTIONS),
+            json.loads(content(folder.PRETRAINING_NAMES) or "[]"),
+            manifest.knowledge_base_for(path),
+            manifest.is_base,
         )
 
     def write(self, path: Path) -> None:
-        examples = self.examples[: len(self.examples) - len(self.corrections)]
-        for name, documents in ((folder.EXAMPLES, examples), (folder.CORRECTIONS, self.corrections)):
+        for name, documents in ((folder.EXAMPLES, self.trained_on()), (folder.CORRECTIONS, self.corrections)):
             if documents:
                 formats.write(documents, path / name)
         if self.pretraining_names:
             (path / folder.PRETRAINING_NAMES).write_text(json.dumps(sorted(self.pretraining_names)))
+
+    @cached_property
+    def _sentences(self) -> set[str]:
+        return {_unspaced(sentence) for document in self.examples for sentence in sentences_of(document)}
+
+
+def sentences_of(document: Document) -> Iterator[str]:
+    layout = Layout.of(document)
+    return map(layout.text_of, layout.sentence_ranges())
+
+
+def _unspaced(text: str) -> str:
+    return "".join(text.split())

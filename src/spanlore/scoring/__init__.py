@@ -8,6 +8,7 @@ from spanlore.core.document import Document
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.scoring.coreference import CoreferenceScores
 from spanlore.scoring.entities import EntityScores
+from spanlore.scoring.partial import judged
 from spanlore.scoring.relations import RelationScores
 
 Pair = tuple[Document, ...]  # gold, predicted
@@ -35,7 +36,11 @@ def score_pairs(
         "coreference": ("clusters", CoreferenceScores()),
     }
     scored = set()
-    for gold, predicted in pairs:
+    for gold, whole in pairs:
+        predicted = judged(gold, whole)
+        if predicted.entities != whole.entities:
+            message = "Documents with predictions not scored, since the gold did not look for their labels"
+            notices.add("not-looked-for", message, gold.place)
         for name, (layer, scorer) in scorers.items():
             if getattr(gold, layer) is not None:
                 scorer.add(gold, predicted)

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from spanlore.core.document import Document
 from spanlore.scoring.counts import Counts
+from spanlore.scoring.partial import judged
 
 _STEPS = 20  # of the precision and recall curve; two make a bin of the calibration error
 _PRIOR = 2.0  # a pull towards no change, so that a handful of dev entities cannot give a wild map
@@ -44,18 +44,9 @@ def fit_layers(pairs: Iterable[Sequence[Document]]) -> dict[str, Calibration]:
         for layer in ("entities", "relations"):
             if getattr(gold, layer) is not None:
                 right = set(getattr(gold, layer))
-                for item in getattr(predicted, layer) or ():
+                for item in getattr(judged(gold, predicted), layer) or ():
                     outcomes.setdefault(layer, []).append((item.score, item in right))
     return {layer: Calibration.fit(own) for layer, own in outcomes.items()}
-
-
-def calibrated(document: Document, maps: dict[str, Calibration]) -> Document:
-    layers: dict[str, Any] = {
-        layer: [replace(item, score=line(item.score)) for item in getattr(document, layer)]
-        for layer, line in maps.items()
-        if getattr(document, layer)
-    }
-    return replace(document, **layers) if layers else document
 
 
 class ScoreHistogram:

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from difflib import SequenceMatcher
 from itertools import combinations
 from typing import Any
 
 from spanlore import formats
-from spanlore.core.document import Document
+from spanlore.core.document import Document, anchors
 from spanlore.core.errors import Notices
 from spanlore.core.labels import label_text
 from spanlore.core.output import PathLike
@@ -20,11 +20,16 @@ _MOST_COMPARED = 500  # labels; every pair of them is compared
 _TELLING_SENTENCE = 5  # words; shorter ones repeat by chance
 
 
-def check(*paths: PathLike, format: str | None = None, offsets: str | None = None) -> dict[str, Any]:
+def check(
+    *paths: PathLike,
+    format: str | None = None,
+    offsets: str | None = None,
+    annotated: Sequence[str] | None = None,
+) -> dict[str, Any]:
     """Counts by label, and `findings`: each has a `kind`, a `message`, a `count` and its first `places`."""
     notices, tally = Notices(), _Tally()
     for path in paths:
-        for document in formats.stream(path, format, notices=notices, offsets=offsets):
+        for document in formats.stream(path, format, notices=notices, offsets=offsets, annotated=annotated):
             tally.add(document, notices)
     for counts in (tally.entities, tally.relations):
         for label, count in counts.most_common():
@@ -39,6 +44,7 @@ def check(*paths: PathLike, format: str | None = None, offsets: str | None = Non
     return {
         "documents": tally.documents,
         "annotated": tally.annotated,
+        "partly_annotated": tally.partly,
         "entities": dict(tally.entities.most_common()),
         "relations": dict(tally.relations.most_common()),
         "clusters": tally.clusters,
@@ -48,7 +54,7 @@ def check(*paths: PathLike, format: str | None = None, offsets: str | None = Non
 
 class _Tally:
     def __init__(self) -> None:
-        self.documents = self.annotated = self.clusters = 0
+        self.documents = self.annotated = self.partly = self.clusters = 0
         self.entities, self.relations = Counter[str](), Counter[str]()
         self.phrases: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self._first_places: dict[int, str] = {}
@@ -57,6 +63,7 @@ class _Tally:
         layout, place = Layout.of(document), document.place
         self.documents += 1
         self.annotated += (document.entities, document.relations, document.clusters) != (None, None, None)
+        self.partly += document.annotated_labels is not None
         self.clusters += len(document.clusters or ())
         self.relations.update(relation.label for relation in document.relations or ())
         for entity in document.entities or ():
@@ -67,15 +74,7 @@ class _Tally:
                 notices.add(
                     "misaligned", "Spans that begin or end inside a word", f"{place}: {entity.text[:40]!r}"
                 )
-        known = {
-            *(e.span for e in document.entities or ()),
-            *(m for own in document.clusters or () for m in own),
-        }
-        for relation in document.relations or () if document.entities is not None else ():
-            if not known >= {relation.head, relation.tail}:
-                notices.add(
-                    "dangling", "Relations that point at no entity or mention", f"{place}: {relation.label}"
-                )
+        _check_pairs(document, notices)
         sentences = [
             layout.text_of(s) for s in layout.sentence_ranges() if s.end - s.start >= _TELLING_SENTENCE
         ]
@@ -89,6 +88,20 @@ class _Tally:
                 f"{place} repeats {earlier}",
             )
         self._first_places.update({key: place for key in keys if key not in self._first_places})
+
+
+def _check_pairs(document: Document, notices: Notices) -> None:
+    known = anchors(document)
+    for relation in document.relations or ():
+        where = f"{document.place}: {relation.label}"
+        if document.entities is not None and not known >= {relation.head, relation.tail}:
+            notices.add("dangling", "Relations that point at no entity or mention", where)
+        if relation.head == relation.tail:
+            notices.add("self-relation", "Relations from a span to itself", where)
+    mentions = Counter(mention for cluster in document.clusters or () for mention in cluster)
+    for start, end in (mention for mention, count in mentions.items() if count > 1):
+        where = f"{document.place}: {document.text[start:end][:40]!r}"
+        notices.add("shared-mention", "Mentions in several clusters", where)
 
 
 def _near_duplicates(labels: list[str]) -> Iterable[tuple[str, str]]:

@@ -11,6 +11,7 @@ from spanlore.core.output import PathLike
 from spanlore.report.page import write_evaluation
 from spanlore.scoring import Pair, Scores, aligned, score_pairs
 from spanlore.scoring.entities import mistakes
+from spanlore.scoring.partial import judged
 
 
 def score(
@@ -44,7 +45,10 @@ def reported(
         listed = list(pairs)  # the page opens with the totals
         scores = scorer(listed)
         rows = (
-            (found, () if gold.entities is None else mistakes(gold.entities, found.entities or ()))
+            (
+                found,
+                () if gold.entities is None else mistakes(gold.entities, judged(gold, found).entities or ()),
+            )
             for gold, found in listed
         )
         write_evaluation(rows, scores, out)

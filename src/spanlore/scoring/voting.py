@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from spanlore import formats
-from spanlore.core.document import Document
+from spanlore.core.document import Document, text_order
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.scoring import aligned
 
@@ -21,4 +21,4 @@ def vote(*predictions: formats.Source) -> Iterator[Document]:
             for e, count in votes.items()
             if 2 * count > len(documents)
         ]
-        yield replace(documents[0].unannotated(), entities=sorted(winners, key=lambda e: (e.start, -e.end)))
+        yield replace(documents[0].unannotated(), entities=sorted(winners, key=text_order))

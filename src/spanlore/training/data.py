@@ -1,17 +1,17 @@
 """The documents that a run learns from."""
 
 import random
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 
 from spanlore import formats
+from spanlore.core.document import Document, anchors, looked_for, with_annotated
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.methods.gold import labels_in
-from spanlore.model.extractor import Extractor
+from spanlore.model.model import Model
 from spanlore.text.layout import Layout
 
-_LEAST_REPLAYED = 100
 _REPLAYED_A_LABEL = 5
 
 
@@ -54,33 +54,50 @@ def sampled(corpora: Sequence[list[Layout]], count: int, seed: int) -> list[list
     return drawn
 
 
-def with_earlier_labels(corpora: Sequence[list[Layout]], base: Extractor) -> list[list[Layout]]:
-    """So that `base`'s labels are not forgotten: it fills in those a corpus lacks, and its examples are replayed."""
-    filled = [filled_in(corpus, base, set(base.labels) - set(labels_in(corpus))) for corpus in corpora]
-    replay = replayed(base, max(_LEAST_REPLAYED, sum(map(len, corpora))))
-    return [*filled, replay] if replay else filled
+def with_own_labels(corpus: list[Layout], labels: Iterable[str]) -> list[Layout]:
+    """A corpus that lacks some of a model's `labels` did not look for them."""
+    own = labels_in(corpus)
+    if set(labels) <= set(own):
+        return corpus
+    return [replace(layout, document=with_annotated(layout.document, own)) for layout in corpus]
 
 
-def filled_in(layouts: list[Layout], model: Extractor, labels: Collection[str]) -> list[Layout]:
-    """With the model's own entities of `labels`, wherever no gold entity stands."""
-    if not labels:
-        return layouts
-    result = []
-    for layout, found in zip(layouts, model.extract_many(own.document for own in layouts), strict=True):
-        document = layout.document
-        if document.entities is not None:
-            taken = {at for entity in document.entities for at in range(*entity.span)}
-            guesses = (
-                e for e in found.entities or () if e.label in labels and taken.isdisjoint(range(*e.span))
-            )
-            document = replace(document, entities=[*document.entities, *guesses])
-        result.append(replace(layout, document=document))
+def filled_in(layouts: list[Layout], model: Model) -> list[Layout]:
+    """With the model's own entities of the labels that a document did not look for, and their relations.
+
+    Learning from these keeps a model from drifting. They are guesses, and are never stored as examples.
+    """
+    labels, result = set(model.inventory.labels), list(layouts)
+    partial = [
+        n for n, own in enumerate(layouts) if not all(looked_for(own.document, label) for label in labels)
+    ]
+    for number, found in zip(partial, model.annotate(layouts[n].document for n in partial), strict=True):
+        document = layouts[number].document
+        gold = document.entities or ()
+        taken = {at for entity in gold for at in range(*entity.span)}
+        guesses = [
+            e
+            for e in found.entities or ()
+            if not looked_for(document, e.label) and taken.isdisjoint(range(*e.span))
+        ]
+        guessed = {entity.span for entity in guesses}
+        known = guessed | anchors(document)
+        relations = [
+            r for r in found.relations or () if known >= {r.head, r.tail} and guessed & {r.head, r.tail}
+        ]
+        document = replace(
+            document,
+            entities=None if document.entities is None else [*gold, *guesses],
+            relations=None if document.relations is None else [*document.relations, *relations],
+            annotated_labels=[*labels, *(document.annotated_labels or ())],
+        )
+        result[number] = replace(layouts[number], document=document)
     return result
 
 
-def replayed(model: Extractor, count: int) -> list[Layout]:
-    """About `count` of the model's examples, with some of each label."""
-    examples = list(model._provenance.examples)
+def replayed(examples: Iterable[Document], count: int) -> list[Layout]:
+    """About `count` of the examples, with some of each label."""
+    examples = list(examples)
     random.Random(0).shuffle(examples)
     by_label: dict[str, list[int]] = {}
     for number, document in enumerate(examples):

@@ -19,13 +19,16 @@ from spanlore.core.document import Document, Span
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.output import PathLike
 from spanlore.core.progress import Progress
-from spanlore.knowledge.base import KnowledgeBase
+from spanlore.knowledge.base import KnowledgeBase, store_of
 from spanlore.knowledge.sampling import sentences_like
+from spanlore.methods.protocol import Setup
 from spanlore.methods.span.method import SpanMethod
+from spanlore.methods.span.prediction import SpanPredictor
 from spanlore.methods.span.settings import SpanSettings
-from spanlore.model.extractor import Extractor, load, opened
+from spanlore.model.extractor import Extractor, model_of
 from spanlore.model.folder import check_target
-from spanlore.model.storage import Parts
+from spanlore.model.model import Model
+from spanlore.model.storage import write_model
 from spanlore.scoring import score_pairs
 from spanlore.scoring.calibration import fit_layers
 from spanlore.text.layout import Layout
@@ -60,26 +63,26 @@ def distill(
     `measurements["distillation"]` has both models' speed, and their F1 on `dev`. Without `dev` it has the
     student's F1 against the teacher, on sentences that it did not learn from. Other keywords are settings.
     """
-    target, notices, base = None if output is None else Path(output), Notices(), opened(kb)
+    target, notices, store = None if output is None else Path(output), Notices(), kb and store_of(kb)
     if target:
         check_target(target, overwrite)
-    if sentences < 2 or base is None:
+    if sentences < 2 or not store:
         raise SpanloreError("distill needs a knowledge base, and 2 or more sentences.")
-    teacher = model if isinstance(model, Extractor) else load(model, kb=base)
+    teacher = model_of(model, kb)
     settings = _student_settings(teacher, config, overrides | {"encoder": encoder})
     body = _student_encoder(teacher, encoder, layers)
-    gold = [Layout.of(document) for document in teacher._provenance.examples]
+    gold = [Layout.of(document) for document in teacher.provenance.examples]
     checks = [] if dev is None else [own.document for own in labelled(dev, SpanMethod.layers, notices)]
 
     known = [own.text_of(words) for own in gold for words in own.sentence_ranges()]
-    texts = sentences_like(base._store, known, sentences, random.Random(settings.seed))
+    texts = sentences_like(store, known, sentences, random.Random(settings.seed))
     unseen = {
         "".join(own.text_of(s).split()) for own in map(Layout.of, checks) for s in own.sentence_ranges()
     }
     texts = [text for text in texts if "".join(text.split()) not in unseen]
     if len(texts) < 2:
         raise SpanloreError(
-            "holds no text to learn from. Add documents with `spanlore kb add`.", str(base.path)
+            "holds no text to learn from. Add documents with `spanlore kb add`.", str(store.path)
         )
     if len(texts) < sentences // 2:
         notices.add(
@@ -90,44 +93,44 @@ def distill(
 
     torch.manual_seed(settings.seed)
     student = _student(teacher, body, settings, [*gold, *(layout for layout, _ in taught)])
-    examples = student.examples_annotating(student.inventory.labels, gold, notices)
+    examples = student.examples(gold, notices)
     examples *= max(1, round(_GOLD_SHARE * len(taught) / max(1, len(examples))))
     for layout, shares in taught:
-        own = student.examples_annotating(student.inventory.labels, [layout], Notices())
+        own = student.examples([layout], Notices())
         examples += [replace(example, teacher=shares) for example in own]
     epochs = settings.epochs or max(
         _EPOCHS, _LEAST_STEPS * settings.batch_size_for(len(examples)) // len(examples)
     )
-    salt = f"{teacher._method.encoder.fingerprint()}{body.fingerprint()}{settings.model_dump_json()}"
+    salt = f"{teacher.method.encoder.fingerprint()}{body.fingerprint()}{settings.model_dump_json()}"
     checkpoint = target and scratch_file(target, salt, (own.document for own, _ in taught), ".safetensors")
     trainer = Trainer(student, body, settings.model_copy(update={"epochs": epochs}), checkpoint)
     trainer.fit(examples, 1, None, progress)
 
-    provenance = replace(teacher._provenance, keys=None, knowledge_base=None, calibration={})
-    result = Extractor(Parts.of(student, None), provenance, None, notices)
-    documents = checks or list(teacher.extract_many(texts[:held_out]))
+    result = Model(student, replace(teacher.provenance, knowledge_base=None, is_base=False))
+    documents = checks or list(teacher.annotate(texts[:held_out]))
     measured, found = _measured(result, documents)
     report = {"against": "dev" if checks else "teacher", "sentences": len(taught), "student": measured}
-    result._note(
+    result = replace(
+        result,
         calibration=fit_layers(zip(checks, found, strict=False)),
         measurements={"distillation": report | {"teacher": _measured(teacher, documents)[0]}},
     )
     if target and trainer.is_main_process:
-        result.save(target, overwrite=overwrite)
+        write_model(target, result, overwrite)
         shutil.rmtree(checkpoint_folder(target), ignore_errors=True)
-    return result
+    return Extractor(result, notices)
 
 
-def _student_settings(teacher: Extractor, config: PathLike | None, overrides: dict[str, Any]) -> SpanSettings:
-    stored = teacher._method.settings.model_dump()
-    shared = stored if isinstance(teacher._method, SpanMethod) else {"encoder": stored["encoder"]}
+def _student_settings(teacher: Model, config: PathLike | None, overrides: dict[str, Any]) -> SpanSettings:
+    stored = teacher.method.settings.model_dump()
+    shared = stored if isinstance(teacher.method, SpanMethod) else {"encoder": stored["encoder"]}
     return checked_settings(SpanSettings, shared | _RECIPE | {"epochs": None}, config, overrides)
 
 
-def _student_encoder(teacher: Extractor, name: PathLike | None, layers: int | None) -> Encoder:
-    if name is None and teacher._predictor.name == "template":
+def _student_encoder(teacher: Model, name: PathLike | None, layers: int | None) -> Encoder:
+    if name is None and teacher.weights.name == "template":
         raise SpanloreError("a template model has no encoder to cut down. Name the student's with --encoder.")
-    encoder = teacher._method.encoder.copy() if name is None else Encoder(str(name))
+    encoder = teacher.method.encoder.copy() if name is None else Encoder(str(name))
     depth = encoder.model.config.num_hidden_layers
     if layers is not None and not 1 <= layers <= depth:
         raise SpanloreError(f"--layers is {layers}. Give from 1 to the encoder's {depth}.")
@@ -135,29 +138,29 @@ def _student_encoder(teacher: Extractor, name: PathLike | None, layers: int | No
     return encoder
 
 
-def _student(teacher: Extractor, body: Encoder, settings: SpanSettings, layouts: list[Layout]) -> SpanMethod:
-    source = teacher._method
+def _student(teacher: Model, body: Encoder, settings: SpanSettings, layouts: list[Layout]) -> SpanMethod:
+    source = teacher.method
     if isinstance(source, SpanMethod):
         inventory = source.inventory.model_copy(update={"looks_up": False, "worded": False})
     else:
-        inventory = SpanMethod.take_inventory(layouts, settings).model_copy(
-            update={"labels": list(teacher.labels)}
+        inventory = SpanMethod.take_inventory(layouts, settings, Setup()).model_copy(
+            update={"labels": list(teacher.inventory.labels)}
         )
     return SpanMethod(body, settings, inventory)
 
 
-def _labelled_by(teacher: Extractor, texts: Sequence[str], show: bool) -> list[tuple[Layout, Shares]]:
+def _labelled_by(teacher: Model, texts: Sequence[str], show: bool) -> list[tuple[Layout, Shares]]:
     """Each text with the teacher's annotations, and the probabilities of its plausible spans."""
-    source, result = teacher._method, list[tuple[Layout, Shares]]()
+    predictor, result = teacher.predictor, list[tuple[Layout, Shares]]()
     with Progress("Labelling", total=-(-len(texts) // _AT_ONCE), show=show) as progress:
         for start in range(0, len(texts), _AT_ONCE):
             documents = list(map(Document, texts[start : start + _AT_ONCE]))
-            if isinstance(source, SpanMethod):
-                found = source.predictor.findings(documents)
+            if isinstance(predictor, SpanPredictor):
+                found = predictor.findings(documents)
                 result += [(replace(own.layout, document=own.document()), own.plausible) for own in found]
             else:
-                layouts = map(Layout.of, source.predictor.predict(documents))
-                result += [(layout, _shares(layout, teacher.labels)) for layout in layouts]
+                layouts = map(Layout.of, predictor.predict(documents))
+                result += [(layout, _shares(layout, teacher.inventory.labels)) for layout in layouts]
             progress.advance()
     return result
 
@@ -172,12 +175,12 @@ def _shares(layout: Layout, labels: Sequence[str]) -> Shares:
     return shares
 
 
-def _measured(model: Extractor, gold: list[Document]) -> tuple[dict[str, Any], list[Document]]:
-    model.extract(gold[0].text[:200])  # the first call prepares the weights
+def _measured(model: Model, gold: list[Document]) -> tuple[dict[str, Any], list[Document]]:
+    list(model.annotate([gold[0].text[:200]]))  # the first call prepares the weights
     began = time.perf_counter()
-    found = list(model.extract_many(gold))
+    found = list(model.annotate(gold))
     speed = sum(len(document.text.split()) for document in gold) / (time.perf_counter() - began)
-    scores = score_pairs(zip(gold, found, strict=True), Notices(), symmetric=model._predictor.symmetric)
+    scores = score_pairs(zip(gold, found, strict=True), Notices(), symmetric=model.predictor.symmetric)
     return {
         "f1": {layer: own["f1"] for layer, own in scores.items()},
         "words_per_second": round(speed),

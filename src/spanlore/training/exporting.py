@@ -1,8 +1,6 @@
 """A model as ONNX graphs, checked against the original before it is written."""
 
 import random
-import tempfile
-from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,10 +9,14 @@ from spanlore import formats
 from spanlore.backends.torch.runner import TorchKeys
 from spanlore.core.document import Document
 from spanlore.core.errors import Notices, SpanloreError, needs
-from spanlore.core.output import PathLike
+from spanlore.core.output import PathLike, scratch_beside
+from spanlore.methods.catalogue import KINDS
+from spanlore.methods.protocol import Predictor
 from spanlore.model import folder
+from spanlore.model.exported import Exported
 from spanlore.model.extractor import Extractor, load, model_of
-from spanlore.model.storage import Parts, exported_parts
+from spanlore.model.provenance import Provenance
+from spanlore.model.storage import write_model
 from spanlore.scoring import score_pairs
 
 _CHECKED = 300
@@ -42,8 +44,8 @@ def export(
         from spanlore.backends.torch.tracing import Recorder, write_graphs
     folder.check_target(Path(output), overwrite)
     original, notices = model_of(model), Notices()
-    method: Any = original._method
-    if method.predictor.name == "template":
+    method: Any = original.method
+    if KINDS[method.name].predictor is None:
         raise SpanloreError(
             "a template model runs on torch only. For speed, `distill --encoder` it, and export that."
         )
@@ -51,45 +53,41 @@ def export(
         raise SpanloreError(f"--max-loss is {max_loss}. Give a share of F1 from 0 to 1, such as 0.01.")
     if 4 * sum(weight.numel() for weight in method.encoder.parameters()) >= _MOST_BYTES:
         raise SpanloreError("the encoder is over 2 GB, the most that an ONNX file holds. `distill` it first.")
-    provenance = original._provenance
+    provenance = original.provenance
     gold = list(provenance.examples if dev is None else formats.documents_of(dev, notices))
     if dev is None:
         gold = random.Random(0).sample(gold, min(_CHECKED, len(gold)))
     if not gold and (int8 or dev is not None):
         raise SpanloreError("found no examples to check the result on. Give labelled ones with --dev.")
 
-    probe = copy(method.predictor)
-    probe.network, probe.retriever = Recorder(method.network), None
+    recorder = Recorder(method.network)
+    probe = KINDS[method.name].predictor_on(recorder, method.settings, method.inventory, None)
     probe.predict([Document(_PROBE), *gold[:_TYPICAL]])
-    with tempfile.TemporaryDirectory(prefix="spanlore-") as scratch:
-        graphs, looks_up = Path(scratch), provenance.knowledge_base is not None
-        write_graphs(probe.network, graphs / folder.GRAPHS, looks_up, int8)
-        if provenance.keys and isinstance(provenance.keys.network, TorchKeys):
-            write_graphs(provenance.keys.network, graphs / folder.KEY_GRAPHS)
-        parts, keys = exported_parts(graphs, method.predictor.name, method.settings, method.inventory)
-        provenance = replace(provenance, keys=keys)
-        if not examples:
-            provenance = replace(provenance, read_examples=tuple, corrections=(), pretraining_names=())
-        exported = Extractor(parts, provenance, original._kb, notices)
+    with scratch_beside(Path(output)) as graphs:
+        write_graphs(recorder, graphs / folder.GRAPHS, provenance.knowledge_base is not None, int8)
+        if original.keys and isinstance(original.keys.network, TorchKeys):
+            write_graphs(original.keys.network, graphs / folder.KEY_GRAPHS)
+        weights = Exported(graphs, method.name, method.settings, method.inventory)
+        exported = replace(original, weights=weights, keys=weights.keys)
         if gold:
-            # Both sides with the labelled knowledge, so that leaving it out is not blamed on the graphs.
-            checked = Extractor(parts, replace(original._provenance, keys=keys), original._kb, Notices())
-            check = _compared(original._parts, checked._parts, gold, max_loss, int8)
-            exported._note(measurements=provenance.measurements | {"export": check})
-        exported.save(output, overwrite=overwrite)
-    result = load(output, kb=original._kb or False)
+            check = _compared(original.predictor, exported.predictor, gold, max_loss, int8)
+            exported = replace(exported, measurements=original.measurements | {"export": check})
+        if not examples:
+            exported = replace(exported, provenance=Provenance(knowledge_base=provenance.knowledge_base))
+        write_model(Path(output), exported, overwrite)
+    result = load(output, kb=(original.store and original.store.path) or False)
     result.notices.extend(notices)
     return result
 
 
 def _compared(
-    original: Parts, exported: Parts, gold: list[Document], max_loss: float, int8: bool
+    original: Predictor, exported: Predictor, gold: list[Document], max_loss: float, int8: bool
 ) -> dict[str, Any]:
     """Of the networks alone, since corrections would hide a loss."""
 
-    def f1s(parts: Parts) -> dict[str, float]:
-        pairs = zip(gold, parts.predictor.predict(gold), strict=True)
-        scores = score_pairs(pairs, Notices(), symmetric=parts.predictor.symmetric)
+    def f1s(predictor: Predictor) -> dict[str, float]:
+        pairs = zip(gold, predictor.predict(gold), strict=True)
+        scores = score_pairs(pairs, Notices(), symmetric=predictor.symmetric)
         return {layer: own["f1"] for layer, own in scores.items()}
 
     before, after = f1s(original), f1s(exported)

@@ -1,20 +1,16 @@
 """Scores and calibration without a dev file: each document is predicted by a model that never saw it."""
 
 import random
-from collections.abc import Callable
 from typing import NamedTuple
 
 from spanlore import formats
-from spanlore.core.document import Document
 from spanlore.core.errors import Notices, SpanloreError
-from spanlore.model.extractor import Extractor
 from spanlore.scoring import Pair, Scores
-from spanlore.scoring.calibration import Calibration, calibrated, fit_layers
+from spanlore.scoring.calibration import Calibration, fit_layers
 from spanlore.scoring.intervals import with_intervals
+from spanlore.stages.calibration import calibrated
 from spanlore.text.layout import Layout
 from spanlore.training.recipe import Recipe
-
-Fit = Callable[[list[list[Layout]], list[Document], Notices], Extractor]
 
 
 class Validated(NamedTuple):
@@ -22,7 +18,7 @@ class Validated(NamedTuple):
     calibration: dict[str, Calibration]
 
 
-def cross_validate(layouts: list[Layout], folds: int, recipe: Recipe, fit: Fit) -> Validated:
+def cross_validate(layouts: list[Layout], folds: int, recipe: Recipe) -> Validated:
     # Copies of a text stay together, or a model would be tested on what it learnt.
     texts = list(dict.fromkeys(layout.document.text for layout in layouts))
     if not 2 <= folds <= len(texts):
@@ -31,7 +27,7 @@ def cross_validate(layouts: list[Layout], folds: int, recipe: Recipe, fit: Fit) 
         )
     random.Random(recipe.settings.seed).shuffle(texts)
     fold_of = {text: number % folds for number, text in enumerate(texts)}
-    base = recipe.base._method.encoder.fingerprint() if recipe.base else ""
+    base = recipe.base.method.encoder.fingerprint() if recipe.base else ""
     pairs: list[Pair] = []
     for fold in range(folds):
         recipe.say(f"Fold {fold + 1} of {folds}")
@@ -43,7 +39,7 @@ def cross_validate(layouts: list[Layout], folds: int, recipe: Recipe, fit: Fit) 
             rest = [layout for layout in layouts if fold_of[layout.document.text] != fold]
             if not any(next(layout.document.spans(), None) for layout in rest):
                 raise SpanloreError("all the labelled spans lie in one fold. Label more documents.")
-            found = list(fit([rest], [], Notices()).extract_many(held_out))
+            found = list(recipe.fit([rest], [], Notices()).annotate(held_out))
             if saved and recipe.is_main_process:
                 formats.write(found, saved, overwrite=True)
                 for finished in saved.parent.glob("*.safetensors"):

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -11,18 +12,20 @@ from spanlore.core.configuration import checked_settings
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.labels import LabelSource, read_labels
 from spanlore.core.output import PathLike
-from spanlore.knowledge.base import KnowledgeBase
+from spanlore.knowledge.base import KnowledgeBase, store_of
 from spanlore.methods.catalogue import choose
-from spanlore.model.extractor import Extractor, model_of, opened
+from spanlore.methods.gold import labels_in
+from spanlore.model.extractor import Extractor, model_of
 from spanlore.model.folder import check_target
-from spanlore.training.data import labelled, sampled, with_earlier_labels
+from spanlore.training.carrying import Keep, note_left_behind
+from spanlore.training.data import labelled, sampled
 from spanlore.training.folds import cross_validate
 from spanlore.training.recipe import Recipe, checkpoint_folder, encoder_for
 
 _ONE_PASS_SENTENCES = 2000
 
 
-def train(documents: formats.Source, **options: Any) -> Extractor:
+def train(documents: formats.Source | None = None, **options: Any) -> Extractor:
     """Train on labelled documents, or on the file that holds them. All options are keywords:
 
     - `dev`: labelled documents; the weights that score best on them are kept, and scores are calibrated.
@@ -31,12 +34,13 @@ def train(documents: formats.Source, **options: Any) -> Extractor:
     - `kb`: a `KnowledgeBase` or its path, to look names up in.
     - `method`, `preset`: "span", "tagger" or "template", and "accurate" or a paper's recipe.
     - `labels`: a file or mapping of label words.
-    - `start_from`: a model or its folder, to start from. With `keep_labels`, its labels are given too.
+    - `start_from`: a model or its folder, to start from. With `keep_labels`, its labels are given too. With
+      `keep_all` so are its settings, knowledge base, examples and corrections, and `documents` may be left out.
     - `output`, `overwrite`: where to save the model. The same call then resumes a run that was stopped.
     - `progress`: `False` prints nothing.
     - `config`: a TOML file of settings. Any other keyword (`encoder`, `epochs`, `seed`, ...) is a setting.
     """
-    return _learn([documents], False, **options)
+    return _learn([] if documents is None else [documents], False, **options)
 
 
 def pretrain(*corpora: formats.Source, **options: Any) -> Extractor:
@@ -60,6 +64,7 @@ def _learn(
     preset: str | None = None,
     start_from: Extractor | PathLike | None = None,
     keep_labels: bool = False,
+    keep_all: bool = False,
     labels: LabelSource | None = None,
     output: PathLike | None = None,
     overwrite: bool = False,
@@ -71,24 +76,33 @@ def _learn(
     if target:
         check_target(target, overwrite)
     for contradiction, advice in (
-        (not sources, "nothing to train on. Give at least one corpus."),
+        (not sources and not keep_all, "nothing to train on. Give at least one corpus."),
         (
             start_from is not None and overrides.get("encoder"),
             "--from brings its own encoder. Leave --encoder out.",
         ),
         (
-            keep_labels and start_from is None,
-            "--keep-labels keeps those of another model. Name it with --from.",
+            (keep_labels or keep_all) and start_from is None,
+            "--keep-labels and --keep-all keep those of another model. Name it with --from.",
         ),
         (folds is not None and (dev is not None or pretraining), "--folds is for `train` without --dev."),
         (sample is not None and sample < 1, f"--sample is {sample}. Give 1 or more documents."),
     ):
         if contradiction:
             raise SpanloreError(advice)
-    notices, kb = Notices(), opened(kb)
+    notices, store = Notices(), None if kb is None else store_of(kb)
+    keep: Keep = "all" if keep_all else "labels" if keep_labels else "weights"
     base = None if start_from is None else model_of(start_from, kb=False)
-    kind, chosen = choose(method, preset, base._predictor.name if base else "span", pretraining)
-    meanings = (base._predictor.settings.labels if base and keep_labels else {}) | read_labels(labels or {})
+    kind, chosen = choose(method, preset, base.weights.name if base else "span", pretraining)
+    meanings = (base.settings.labels if base and keep != "weights" else {}) | read_labels(labels or {})
+    if base and keep_all:
+        chosen = (base.settings.model_dump() if isinstance(base.settings, kind.settings) else {}) | dict(
+            chosen
+        )
+        own = base.provenance.knowledge_base
+        store = store or base.store or (store_of(own) if own else None)
+        if not (sources or base.provenance.examples):
+            raise SpanloreError("nothing to train on: the model has no examples left. Name some.")
     settings = checked_settings(kind.settings, chosen, config, overrides | {"labels": meanings or None})
     corpora = [labelled(source, kind.build.layers, notices) for source in sources]
     corpora = corpora if sample is None else sampled(corpora, sample, settings.seed)
@@ -101,15 +115,16 @@ def _learn(
     settings = settings.model_copy(update={"encoder": name})
     if pretraining and sum(len(own.sentence_ranges()) for own in chain(*corpora)) >= _ONE_PASS_SENTENCES:
         settings = settings.model_copy(update={"epochs": settings.epochs or 1})
-    recipe = Recipe(kind, settings, base, kb, pretraining, progress, target)
+    if base and not keep_all:
+        note_left_behind(base, labels_in(chain(*corpora)), keep_labels, store is not None, notices)
+    recipe = Recipe(kind, settings, base, keep, store, pretraining, progress, target)
 
-    def fit(own: Any, dev: Any, notices: Notices) -> Extractor:
-        return recipe.fit(with_earlier_labels(own, base) if base and keep_labels else own, dev, notices)
-
-    validated = None if folds is None else cross_validate(corpora[0], folds, recipe, fit)
-    model = fit(corpora, dev_documents, notices)
+    validated = None if folds is None else cross_validate(list(chain(*corpora)), folds, recipe)
+    trained = recipe.fit(corpora, dev_documents, notices)
     if validated:
-        model._note(calibration=validated.calibration, measurements={"cross_validation": validated.scores})
+        measurements = {"cross_validation": validated.scores}
+        trained = replace(trained, calibration=validated.calibration, measurements=measurements)
+    model = Extractor(trained, notices)
     if target and recipe.is_main_process:
         model.save(target, overwrite=overwrite)
         shutil.rmtree(checkpoint_folder(target), ignore_errors=True)

@@ -2,11 +2,10 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from statistics import mean
-from typing import Any
 
 import torch
 from accelerate import PartialState
@@ -19,17 +18,18 @@ from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.progress import Progress
 from spanlore.formats.jsonl import to_record
 from spanlore.formats.records import json_line
-from spanlore.knowledge.base import KnowledgeBase
 from spanlore.knowledge.retrieval.keys import KeyEncoder
+from spanlore.knowledge.retrieval.retriever import Knowledge
 from spanlore.knowledge.retrieval.settings import KeySearchSettings
-from spanlore.methods.catalogue import Kind
+from spanlore.knowledge.store import Store
+from spanlore.methods.catalogue import Kind, with_labels
+from spanlore.methods.protocol import Setup
 from spanlore.methods.settings import TrainingSettings
-from spanlore.model.extractor import Extractor
-from spanlore.model.provenance import Provenance
-from spanlore.model.storage import Parts, takes_labels_by_words, with_labels
+from spanlore.model.model import Model
 from spanlore.scoring import score_pairs
 from spanlore.scoring.calibration import fit_layers
 from spanlore.text.layout import Layout
+from spanlore.training.carrying import Keep, carried
 from spanlore.training.loop import Trainer
 
 _UNREADABLE_SHARE = 0.2
@@ -39,8 +39,9 @@ _UNREADABLE_SHARE = 0.2
 class Recipe:
     kind: Kind
     settings: TrainingSettings
-    base: Extractor | None
-    kb: KnowledgeBase | None
+    base: Model | None
+    keep: Keep  # of the base
+    store: Store | None
     pretraining: bool
     progress: bool
     output: Path | None
@@ -52,14 +53,24 @@ class Recipe:
     def say(self, message: str) -> None:
         Progress("", show=self.progress and self.is_main_process).say(message)
 
-    def fit(self, corpora: Sequence[list[Layout]], dev: list[Document], notices: Notices) -> Extractor:
+    def fit(self, corpora: Sequence[list[Layout]], dev: list[Document], notices: Notices) -> Model:
+        corpora, provenance = carried(corpora, self.base, self.keep)
+        kb = self.store.path if self.store and not self.kind.generative else None
+        provenance = replace(provenance, knowledge_base=kb, is_base=self.pretraining)
         layouts = list(chain(*corpora))
-        documents = [layout.document for layout in layouts]
-        learner = self._learner(layouts)
-        provenance = self._provenance(learner, documents)
-        model = Extractor(Parts.of(learner, provenance.keys), provenance, self.kb, notices)
+        base = self.base and self.base.method
+        encoder = base.encoder.copy() if base else Encoder(str(self.settings.encoder), self.kind.generative)
+        keys = self._keys(encoder)
+        knowledge = Knowledge(self.store, provenance.examples, keys) if self.store else None
+        setup = Setup(self.pretraining, base.inventory if base else None, knowledge)
+        inventory = self.kind.build.take_inventory(layouts, self.settings, setup)
+        torch.manual_seed(self.settings.seed)
+        learner = self.kind.build(encoder, self.settings, inventory, knowledge)
+        if isinstance(base, self.kind.build):
+            learner.inherit(base)
+        model = Model(learner, provenance, self.store, keys)
         examples = [e for corpus in corpora for e in learner.examples(corpus, notices, self.pretraining)]
-        if self.settings.labels and not takes_labels_by_words(learner):
+        if self.settings.labels and not inventory.worded:
             reason = "only a template model, or a span model from `pretrain`, reads them"
             notices.add("unused-labels", f"Label words are kept with the model, but {reason}.")
 
@@ -67,13 +78,14 @@ class Recipe:
 
         def dev_f1s(found: list[Document]) -> dict[str, float]:
             pairs = zip(dev, found, strict=True)
-            scores = score_pairs(pairs, Notices(), symmetric=learner.predictor.symmetric)
+            scores = score_pairs(pairs, Notices(), symmetric=model.predictor.symmetric)
             return {layer: own["f1"] for layer, own in scores.items()}
 
         def dev_score() -> float:
-            checks.append(list(model.extract_many(dev)))
+            checks.append(list(model.annotate(dev)))
             return float(mean(dev_f1s(checks[-1]).values()))
 
+        documents = [layout.document for layout in layouts]
         checkpoint = self.scratch(
             learner.encoder.fingerprint(), [*documents, Document(""), *dev], ".safetensors"
         )
@@ -81,49 +93,27 @@ class Recipe:
         for notice in notices:
             self.say(str(notice))
         trainer.fit(examples, learner.effort, dev_score if dev else None, self.progress)
-        if takes_labels_by_words(learner) and set(self.settings.labels) - set(model.labels):
-            wider = with_labels(learner, self.settings.labels)
-            model = Extractor(Parts.of(wider, provenance.keys), provenance, model._kb, notices)
+        if inventory.worded and set(self.settings.labels) - set(inventory.labels):
+            model = replace(model, weights=with_labels(learner, self.settings.labels))
             checks.clear()
         # The best check has predicted the dev file already, unless it came before a resumption.
         since = trainer.checks_since_best
-        found = checks[-1 - since] if since < len(checks) else list(model.extract_many(dev))
-        model._note(
-            calibration=fit_layers(zip(dev, found, strict=True)),
-            measurements={"dev": dev_f1s(found)} if dev else {},
-        )
-        return model
+        found = checks[-1 - since] if since < len(checks) else list(model.annotate(dev))
+        calibration = fit_layers(zip(dev, found, strict=True))
+        return replace(model, calibration=calibration, measurements={"dev": dev_f1s(found)} if dev else {})
 
     def scratch(self, salt: str, documents: Iterable[Document], suffix: str) -> Path | None:
-        run = f"{salt}{self.settings.model_dump_json()}{self.pretraining}{self.kb and self.kb.path}"
+        run = f"{salt}{self.settings.model_dump_json()}{self.pretraining}{self.store and self.store.path}"
         return self.output and scratch_file(self.output, run, documents, suffix)
 
-    def _learner(self, layouts: list[Layout]) -> Any:
-        kind, earlier = self.kind, self.base._method if self.base else None
-        encoder = earlier.encoder.copy() if earlier else Encoder(str(self.settings.encoder), kind.generative)
-        inventory = kind.build.take_inventory(layouts, self.settings)
-        if "worded" in kind.inventory.model_fields:
-            worded = self.pretraining or getattr(earlier and earlier.inventory, "worded", False)
-            seen = inventory.entities_seen + getattr(earlier and earlier.inventory, "entities_seen", 0)
-            facts = {"worded": worded, "looks_up": self.kb is not None, "entities_seen": seen}
-            inventory = inventory.model_copy(update=facts)
-        torch.manual_seed(self.settings.seed)
-        learner = kind.build(encoder, self.settings, inventory)
-        if isinstance(earlier, kind.build):
-            learner.inherit(earlier)
-        return learner
-
-    def _provenance(self, learner: Any, documents: list[Document]) -> Provenance:
-        before, settings, keys = self.base._provenance if self.base else Provenance(), self.settings, None
-        if self.kb and isinstance(settings, KeySearchSettings) and settings.key_encoder:
-            keys = KeyEncoder.named(settings.key_encoder, self.settings.precision)
-        elif self.kb and isinstance(settings, KeySearchSettings):
-            keys = before.keys or KeyEncoder(TorchKeys(learner.encoder.copy(), self.settings.precision))
-        return Provenance(
-            lambda: documents,
-            pretraining_names={*before.names, *before.pretraining_names},
-            keys=keys,
-            knowledge_base=self.kb.path if self.kb and not self.kind.generative else None,
+    def _keys(self, encoder: Encoder) -> KeyEncoder | None:
+        settings = self.settings
+        if not (self.store and isinstance(settings, KeySearchSettings)):
+            return None
+        if settings.key_encoder:
+            return KeyEncoder.named(settings.key_encoder, self.settings.precision)
+        return (self.base and self.base.keys) or KeyEncoder(
+            TorchKeys(encoder.copy(), self.settings.precision)
         )
 
 
@@ -140,12 +130,12 @@ def scratch_file(output: Path, run: str, documents: Iterable[Document], suffix: 
 
 
 def encoder_for(
-    kind: Kind, base: Extractor | None, named: str | None, layouts: Sequence[Layout], notices: Notices
+    kind: Kind, base: Model | None, named: str | None, layouts: Sequence[Layout], notices: Notices
 ) -> str:
-    if base and base._method.encoder.model.config.is_encoder_decoder != kind.generative:
+    if base and base.method.encoder.model.config.is_encoder_decoder != kind.generative:
         raise SpanloreError("only a template model can start from a template model, and it from no other.")
-    name = (base._method.settings.encoder if base else named) or kind.encoder
-    tokenizer = base._method.encoder.tokenizer if base else load_tokenizer(name)
+    name = (base.method.settings.encoder if base else named) or kind.encoder
+    tokenizer = base.method.encoder.tokenizer if base else load_tokenizer(name)
     words = (layout.document.text[start:end] for layout in layouts for start, end in layout.words)
     share = piece_tokenizer(tokenizer).unreadable_share(words)
     if share >= _UNREADABLE_SHARE and name != kind.multilingual_encoder:

@@ -25,12 +25,12 @@ def suggest(model: Extractor | PathLike, texts: Iterable[str | Document], count:
     """
     if count < 1 or isinstance(texts, str):
         raise SpanloreError("suggest takes several texts, and a count of 1 or more.")
-    extractor = model_of(model)
-    known = [entity for document in extractor._provenance.examples for entity in document.entities or ()]
+    source = model_of(model)
+    known = [entity for document in source.provenance.examples for entity in document.entities or ()]
     names, labels = Counter(e.text.casefold() for e in known), Counter(e.label for e in known)
 
     def worth(document: Document) -> float:
-        usual = (1 + labels.total()) / max(1, len(extractor.labels))
+        usual = (1 + labels.total()) / max(1, len(source.inventory.labels))
 
         def of(entity: Entity) -> float:
             rarity = min(3.0, math.sqrt(usual / (1 + labels[entity.label])))
@@ -41,9 +41,9 @@ def suggest(model: Extractor | PathLike, texts: Iterable[str | Document], count:
             sum(map(of, entities)) + sum(_doubt(relation.score) for relation in document.relations or ()) / 2
         )
 
-    fresh = (s for s in chain.from_iterable(map(_sentences, texts)) if not extractor._has_seen(s.text))
+    fresh = (s for s in chain.from_iterable(map(_sentences, texts)) if not source.provenance.has_seen(s.text))
     shortlist: dict[str, Document] = {}
-    for document in extractor.extract_many(fresh):
+    for document in source.annotate(fresh):
         shortlist.setdefault(document.text, document)
         if len(shortlist) == 2 * _SHORTLIST * count:
             shortlist = {d.text: d for d in heapq.nlargest(_SHORTLIST * count, shortlist.values(), key=worth)}

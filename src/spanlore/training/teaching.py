@@ -1,27 +1,28 @@
 """Learning from corrections in seconds: the encoder stays frozen, and the heads are refitted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 
 from spanlore import formats
-from spanlore.core.document import Document
+from spanlore.core.document import Document, with_annotated
 from spanlore.core.errors import Notices, SpanloreError
-from spanlore.core.labels import LabelMeaning, LabelSource, read_labels
+from spanlore.core.labels import LabelSource, read_labels
 from spanlore.core.output import PathLike
-from spanlore.methods.candidates import OVERLAPS
-from spanlore.methods.gold import labels_in
+from spanlore.methods.catalogue import with_labels
+from spanlore.methods.protocol import Setup
 from spanlore.methods.span.examples import Example
 from spanlore.methods.span.method import SpanMethod
 from spanlore.model.extractor import Extractor, model_of
-from spanlore.model.storage import Parts, with_labels
+from spanlore.model.model import Model
 from spanlore.scoring import score_pairs
 from spanlore.scoring.calibration import fit_layers
 from spanlore.text.layout import Layout
+from spanlore.training.carrying import superseding, widened
 from spanlore.training.data import filled_in, labelled, replayed
 from spanlore.training.loop import Trainer
 
@@ -51,83 +52,90 @@ def teach(
 ) -> Extractor:
     """A new model that has learnt `corrections`, which may bring new labels. It keeps every old label.
 
+    A correction that has only new labels says nothing of the old ones, unless its `annotated_labels` do.
+
     `dev` calibrates the new scores. `measurements["teaching"]` has the F1 before and after.
     """
     old, notices = model_of(model), Notices()
-    source = old._method
+    source = old.method
     if not isinstance(source, SpanMethod):
         raise SpanloreError(
             "teach refits a span model. Add the corrections to this one's data and train again."
         )
-    taught = labelled(corrections, source.layers, notices, all_empty=True)
+    given = [layout.document for layout in labelled(corrections, source.layers, notices, all_empty=True)]
     dev_documents = (
         [] if dev is None else [layout.document for layout in labelled(dev, source.layers, notices)]
     )
-    texts = {layout.document.text for layout in taught}
-    earlier = [layout for layout in replayed(old, _REPLAYED) if layout.document.text not in texts]
+    given = _new_labels_alone(given, old, notices)
+    provenance = widened(old, _labels(given))
+    kept, merged = superseding(provenance, given, old.inventory.overlap != "flat")
+    taught, texts = list(map(Layout.of, merged)), {document.text for document in merged}
+    earlier = [
+        layout for layout in replayed(provenance.examples, _REPLAYED) if layout.document.text not in texts
+    ]
 
     torch.manual_seed(source.settings.seed)
-    unchanged, method = _widened(source, [], None), _widened(source, taught, labels)
+    unchanged, method = _with_room(source, [], None), _with_room(source, taught, labels)
     unchanged.network.memory = method.network.memory = {}
     checks = {
-        "corrections": [layout.document for layout in taught],
+        "corrections": merged,
         "earlier examples": [layout.document for layout in earlier],
         "dev": dev_documents,
     }
     before = _f1s(unchanged, checks)
-    _refit(method, old, taught, earlier, notices, progress)
+    _refit(method, filled_in(taught, old), earlier, notices, progress)
     after = _f1s(method, checks)
     method.network.memory = None
 
-    provenance = old._provenance
-    examples = [d for d in provenance.read_examples() if d.text not in texts]
-    provenance = replace(
-        provenance,
-        read_examples=lambda: examples,
-        corrections=[*(d for d in provenance.corrections if d.text not in texts), *checks["corrections"]],
+    new = replace(
+        old,
+        weights=method,
+        provenance=replace(kept, corrections=[*kept.corrections, *merged], is_base=False),
         calibration={},
         measurements={
             "teaching": {name: {"before": before.get(name, {}), "after": after[name]} for name in after}
         },
     )
-    new = Extractor(Parts.of(method, None), provenance, old._kb, notices)
-    new._note(calibration=fit_layers(zip(dev_documents, new.extract_many(dev_documents), strict=True)))
-    return new
+    calibration = fit_layers(zip(dev_documents, new.annotate(dev_documents), strict=True))
+    return Extractor(replace(new, calibration=calibration), notices)
 
 
-def _widened(source: SpanMethod, taught: list[Layout], labels: LabelSource | None) -> Any:
+def _labels(documents: Iterable[Document]) -> set[str]:
+    return {entity.label for document in documents for entity in document.entities or ()}
+
+
+def _new_labels_alone(corrections: list[Document], old: Model, notices: Notices) -> list[Document]:
+    """Someone who labels a new type passes over the rest, and does so again when teaching more of it."""
+    partly_taught = _labels(own for own in old.provenance.corrections if own.annotated_labels is not None)
+    settled = set(old.inventory.labels) - (partly_taught - _labels(old.provenance.trained_on()))
+    every = _labels(corrections)
+    new = every - settled
+    result = []
+    for document in corrections:
+        own = _labels([document]) or every
+        alone = with_annotated(document, new) if settled and own and own <= new else document
+        if alone is not document:
+            message = (
+                f"Corrections taken to be about {', '.join(sorted(new))} alone; --annotated says otherwise"
+            )
+            notices.add("new-labels-alone", message, document.place)
+        result.append(alone)
+    return result
+
+
+def _with_room(source: SpanMethod, taught: list[Layout], labels: LabelSource | None) -> SpanMethod:
     """Heads of their own on the same encoder, with room for what the corrections bring."""
-    if not taught:
-        return with_labels(source, {})
-    old, new = (
-        source.inventory,
-        source.take_inventory(taught, source.settings.model_copy(update={"symmetric": ()})),
-    )
-    return with_labels(
-        source,
-        dict.fromkeys(new.labels, LabelMeaning()) | read_labels(labels or {}),
-        max_width=max(old.max_width, new.max_width),
-        overlap=max(old.overlap, new.overlap, key=OVERLAPS.index),
-        relation_labels=sorted({*old.relation_labels, *new.relation_labels}),
-        relation_reach=max(old.relation_reach, new.relation_reach),
-        coreference=old.coreference or new.coreference,
-        entities_seen=old.entities_seen + new.entities_seen,
-    )
+    inventory = source.inventory
+    if taught:
+        settings = source.settings.model_copy(update={"symmetric": ()})
+        inventory = inventory.joined(source.take_inventory(taught, settings, Setup()))
+    return cast(SpanMethod, with_labels(source, read_labels(labels or {}), inventory))
 
 
 def _refit(
-    method: SpanMethod,
-    old: Extractor,
-    taught: list[Layout],
-    earlier: list[Layout],
-    notices: Notices,
-    progress: bool,
+    method: SpanMethod, taught: list[Layout], earlier: list[Layout], notices: Notices, progress: bool
 ) -> None:
-    given = set(labels_in(taught))
-    if given and given.isdisjoint(old.labels):  # someone labelled a new type alone, and passed over the rest
-        taught = filled_in(taught, old, old.labels)
-    new = method.examples_annotating(method.inventory.labels, taught, notices)
-    replay = method.examples_annotating(labels_in(earlier), earlier, Notices())
+    new, replay = method.examples(taught, notices), method.examples(earlier, Notices())
     examples = new * max(1, round(_LEAST_SHARE * len(replay) / len(new))) + replay
     sentences = sum(example.sentence_count for example in examples)
     epochs = max(_EPOCHS, -(-_LEAST_STEPS * min(_BATCH, sentences) // sentences))

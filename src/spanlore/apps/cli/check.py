@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 import spanlore
-from spanlore.apps.cli.shared import Format, Inputs, Offsets, print_record
+from spanlore.apps.cli.shared import AnnotatedLabels, Format, Inputs, Offsets, print_record
 from spanlore.report.printable import printable
 
 _SHOWN = 10
@@ -15,14 +15,16 @@ def check(
     as_json: Annotated[bool, Option("--json", help="Print everything as one JSON object.")] = False,
     format: Format = None,
     offsets: Offsets = None,
+    annotated: AnnotatedLabels = None,
 ) -> None:
     """Count labels, and look for faults that would mislead training. Give train, dev and test together."""
-    report = spanlore.check(*inputs, format=format, offsets=offsets)
+    report = spanlore.check(*inputs, format=format, offsets=offsets, annotated=annotated)
     if as_json:
         print_record(report)
         return
+    partly = f" ({count} for some labels only)" if (count := report["partly_annotated"]) else ""
     lines = [
-        f"{report['documents']} documents, {report['annotated']} annotated, {report['clusters']} clusters"
+        f"{report['documents']} documents, {report['annotated']} annotated{partly}, {report['clusters']} clusters"
     ]
     for layer in ("entities", "relations"):
         if report[layer]:

@@ -4,7 +4,15 @@ from typing import Annotated
 from typer import Argument
 
 import spanlore
-from spanlore.apps.cli.shared import Format, Offsets, Output, Overwrite, TextColumn, tell_notices
+from spanlore.apps.cli.shared import (
+    AnnotatedLabels,
+    Format,
+    Offsets,
+    Output,
+    Overwrite,
+    TextColumn,
+    tell_notices,
+)
 
 
 def convert(
@@ -13,10 +21,13 @@ def convert(
     format: Format = None,
     text_column: TextColumn = None,
     offsets: Offsets = None,
+    annotated: AnnotatedLabels = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Write documents in the format that the output's suffix names."""
     notices = spanlore.Notices()
-    documents = spanlore.stream(source, format, notices=notices, text_column=text_column, offsets=offsets)
+    documents = spanlore.stream(
+        source, format, notices=notices, text_column=text_column, offsets=offsets, annotated=annotated
+    )
     lost = spanlore.write(documents, output, overwrite=overwrite)
     tell_notices(notices, lost)

@@ -1,5 +1,6 @@
 import spanlore
 from spanlore.apps.cli.shared import (
+    AnnotatedLabels,
     AsJson,
     Format,
     Gold,
@@ -27,11 +28,12 @@ def evaluate(
     output: Report = None,
     format: Format = None,
     offsets: Offsets = None,
+    annotated: AnnotatedLabels = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Score a model on labelled documents."""
     notices = spanlore.Notices()
-    documents = spanlore.stream(gold, format, notices=notices, offsets=offsets)
+    documents = spanlore.stream(gold, format, notices=notices, offsets=offsets, annotated=annotated)
     print_scores(
         load_model(model, kb, no_kb, labels=labels, lookup_budget=lookup_budget).evaluate(
             documents, report=output, overwrite=overwrite

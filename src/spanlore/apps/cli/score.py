@@ -4,7 +4,16 @@ from typing import Annotated
 from typer import Argument, Option
 
 import spanlore
-from spanlore.apps.cli.shared import AsJson, Format, Gold, Offsets, Overwrite, Report, print_scores
+from spanlore.apps.cli.shared import (
+    AnnotatedLabels,
+    AsJson,
+    Format,
+    Gold,
+    Offsets,
+    Overwrite,
+    Report,
+    print_scores,
+)
 
 
 def score(
@@ -15,12 +24,12 @@ def score(
     output: Report = None,
     format: Format = None,
     offsets: Offsets = None,
+    annotated: AnnotatedLabels = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Score a file of predictions against a file of gold."""
     notices = spanlore.Notices()
-    expected, found = (
-        spanlore.stream(path, format, notices=notices, offsets=offsets) for path in (gold, predicted)
-    )
+    expected = spanlore.stream(gold, format, notices=notices, offsets=offsets, annotated=annotated)
+    found = spanlore.stream(predicted, format, notices=notices, offsets=offsets)
     scores = spanlore.score(expected, found, symmetric=symmetric or (), report=output, overwrite=overwrite)
     print_scores(scores, notices, as_json)

@@ -40,6 +40,12 @@ Offsets = Annotated[
 LookupBudget = Annotated[
     float | None, typer.Option(help="How much a sentence may read, as a multiple of its own length.")
 ]
+AnnotatedLabels = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--annotated", metavar="LABEL", help="Only this entity label was looked for; may be repeated."
+    ),
+]
 NoKb = Annotated[bool, typer.Option("--no-kb", help="Look nothing up.")]
 
 
@@ -95,11 +101,13 @@ def tell_if_uncalibrated(model: "spanlore.Extractor") -> None:
 
 
 def tell_saved(model: "spanlore.Extractor", output: Path) -> None:
-    inventory = model._predictor.inventory
-    learnt = [f"Entity labels: {', '.join(model.labels) or 'none'}."]
-    if relations := getattr(inventory, "relation_labels", ()):
-        learnt.append(f"Relation labels: {', '.join(relations)}.")
-    if getattr(inventory, "coreference", False):
+    from spanlore.model.extractor import model_of
+
+    inventory = model_of(model).inventory
+    learnt = [f"Entity labels: {', '.join(inventory.labels) or 'none'}."]
+    if inventory.relation_labels:
+        learnt.append(f"Relation labels: {', '.join(inventory.relation_labels)}.")
+    if inventory.coreference:
         learnt.append("It also resolves coreference.")
     tell(f"Saved {output}. {' '.join(learnt)}")
 

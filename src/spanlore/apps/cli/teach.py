@@ -5,6 +5,7 @@ from typer import Argument, Option
 
 import spanlore
 from spanlore.apps.cli.shared import (
+    AnnotatedLabels,
     Format,
     Labels,
     Model,
@@ -30,11 +31,12 @@ def teach(
     labels: Labels = None,
     format: Format = None,
     offsets: Offsets = None,
+    annotated: AnnotatedLabels = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Learn corrections in seconds, with the encoder frozen. They may bring new labels."""
     check_target(output, overwrite)
-    taught = spanlore.read(corrections, format, offsets=offsets)
+    taught = spanlore.read(corrections, format, offsets=offsets, annotated=annotated)
     checks = spanlore.read(dev, format, offsets=offsets) if dev else None
     new = spanlore.teach(load_model(model, None, False), taught, dev=checks, labels=labels)
     new.save(output, overwrite=overwrite)

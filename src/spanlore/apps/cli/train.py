@@ -6,6 +6,7 @@ from typer import Argument, Context, Option
 import spanlore
 from spanlore import Document
 from spanlore.apps.cli.shared import (
+    AnnotatedLabels,
     Format,
     Labels,
     ModelOutput,
@@ -20,8 +21,10 @@ from spanlore.apps.cli.shared import (
 
 def train(
     context: Context,
-    data: Annotated[list[Path], Argument(metavar="DATA", help="Labelled documents: files or folders.")],
     output: ModelOutput,
+    data: Annotated[
+        list[Path] | None, Argument(metavar="DATA...", help="Labelled documents: files or folders.")
+    ] = None,
     dev: Annotated[
         Path | None, Option(help="Labelled documents, to choose weights and calibrate by.")
     ] = None,
@@ -37,6 +40,13 @@ def train(
     encoder: Annotated[str | None, Option(help="A Hugging Face name or a folder [roberta-base].")] = None,
     start_from: Annotated[Path | None, Option("--from", help="A model to start from.")] = None,
     keep_labels: Annotated[bool, Option("--keep-labels", help="Also give the labels of --from.")] = False,
+    keep_all: Annotated[
+        bool,
+        Option(
+            "--keep-all",
+            help="Keep the labels, knowledge, examples and corrections of --from.",
+        ),
+    ] = False,
     labels: Labels = None,
     sampler: Annotated[str | None, Option(help="Negatives: none, under, over, hard or hard+over.")] = None,
     epochs: Annotated[int | None, Option(help="By default, follows from the amount of data.")] = None,
@@ -44,11 +54,14 @@ def train(
     config: Annotated[Path | None, Option(help="A TOML file of further settings.")] = None,
     format: Format = None,
     offsets: Offsets = None,
+    annotated: AnnotatedLabels = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Serves `train` and `pretrain`, which have the same options."""
-    corpora: list[list[Document]] = [spanlore.read(path, format, offsets=offsets) for path in data]
-    if context.info_name == "train":  # one label set, where `pretrain` gives each corpus its own
+    corpora: list[list[Document]] = [
+        spanlore.read(path, format, offsets=offsets, annotated=annotated) for path in data or ()
+    ]
+    if context.info_name == "train" and corpora:  # one label set, where `pretrain` gives each corpus its own
         corpora = [[document for corpus in corpora for document in corpus]]
     learn = spanlore.train if context.info_name == "train" else spanlore.pretrain
     try:
@@ -58,6 +71,7 @@ def train(
             folds=folds,
             sample=sample,
             keep_labels=keep_labels,
+            keep_all=keep_all,
             kb=kb,
             method=method,
             preset=preset,

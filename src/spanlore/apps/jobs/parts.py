@@ -17,8 +17,9 @@ from spanlore.core.output import replacing
 from spanlore.core.progress import Progress
 from spanlore.formats.jsonl import from_record, to_record
 from spanlore.model import folder
-from spanlore.model.extractor import Extractor, batches, load
+from spanlore.model.extractor import Extractor, load
 from spanlore.model.hub import local_folder
+from spanlore.model.model import batches
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Task:
         place = local_folder(self.model)
         manifest = folder.read_manifest(place, verify=False)
         files = (
-            self.options.get("kb") or manifest.knowledge_base,
+            self.options.get("kb") or manifest.knowledge_base_for(place),
             self.options.get("labels"),
             *place.glob("*.jsonl"),
         )
@@ -80,7 +81,7 @@ class Parts:
         return self._load(f"{name}.jsonl")
 
     def _save(self, file: str, documents: Iterable[Document]) -> None:
-        with replacing(self.folder / file) as draft:
+        with replacing(self.folder / file, tidy=False) as draft:  # the whole folder goes at the end
             draft.write_text(_lines(documents), encoding="ascii")
 
     def _load(self, file: str) -> Iterator[Document]:

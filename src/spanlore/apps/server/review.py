@@ -12,11 +12,12 @@ from starlette.responses import Response
 from spanlore.apps.server.replies import Reply
 from spanlore.apps.server.reviews import Item, State
 from spanlore.apps.server.workshop import Workshop
-from spanlore.core.document import Document
+from spanlore.core.document import Document, anchors
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.formats.jsonl import from_record, to_record
 from spanlore.formats.records import Text, json_line
 from spanlore.formats.repair import repaired
+from spanlore.model.extractor import model_of
 from spanlore.text.layout import Layout
 
 MOST_PASTED = 100_000
@@ -57,7 +58,7 @@ def routes(workshop: Workshop) -> APIRouter:
         model, reviewed = workshop.model, reviews.reviewed()
         labels = {*(model.labels if model else ()), *(e.label for d in reviewed for e in d.entities or ())}
         relations = {r.label for document in reviewed for r in document.relations or ()}
-        relations.update(getattr(model._predictor.inventory, "relation_labels", ()) if model else ())
+        relations.update(model_of(model).inventory.relation_labels if model else ())
         return Reply(
             {
                 "states": reviews.states(),
@@ -111,7 +112,7 @@ def routes(workshop: Workshop) -> APIRouter:
 
 def _check_arguments(document: Document) -> None:
     """What is saved must be fit to train on."""
-    known = {*(e.span for e in document.entities or ()), *(m for own in document.clusters or () for m in own)}
+    known = anchors(document)
     if any(not known >= {relation.head, relation.tail} for relation in document.relations or ()):
         raise SpanloreError(
             "A relation points at words that are no entity. Label them, or delete the relation."

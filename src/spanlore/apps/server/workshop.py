@@ -9,10 +9,10 @@ from typing import Any
 import spanlore
 from spanlore.apps.server.batching import Batcher
 from spanlore.apps.server.reviews import Reviews
-from spanlore.core.document import Document
+from spanlore.core.document import Document, with_annotated
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.model import folder
-from spanlore.model.extractor import Extractor, load
+from spanlore.model.extractor import Extractor, load, model_of
 from spanlore.model.hub import local_folder
 
 
@@ -37,7 +37,7 @@ class Workshop:
     def obstacle_to_teaching(self) -> str | None:
         if self._base is None:
             return f"There is no model yet. Train one: spanlore train {self.reviews.path} -o model"
-        if self._base._parts.method is None or self._base._predictor.name != "span":
+        if (base := model_of(self._base)).is_exported or base.weights.name != "span":
             return (
                 "Only a span model that is not exported can be taught. Export the reviews, and train again."
             )
@@ -52,7 +52,11 @@ class Workshop:
         if not self._teaching.acquire(blocking=False):
             raise SpanloreError("Teaching is under way. Try again when it is done.")
         try:
-            taught = spanlore.teach(self._base, corrections, progress=False)
+            # The page showed the model's entities, so one that a review lacks was deleted.
+            labels = {*self._base.labels, *(e.label for own in corrections for e in own.entities or ())}
+            taught = spanlore.teach(
+                self._base, [with_annotated(own, labels) for own in corrections], progress=False
+            )
             taught.save(self.taught_folder, overwrite=True)
             self.model, self.version = taught, _version(self.taught_folder)
         finally:

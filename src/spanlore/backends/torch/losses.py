@@ -9,7 +9,7 @@ from torch import Tensor
 def summed_cross_entropy(logits: Tensor, targets: Sequence[int], unannotated: Sequence[bool]) -> Tensor:
     """[items, classes] -> a scalar. Class 0 is "none".
 
-    `unannotated` marks the classes that the items' corpus does not label: its "none" may be any of them.
+    `unannotated` marks the classes that were not looked for among the items: their "none" may be any of them.
     """
     target, unknown = (torch.tensor(values, device=logits.device) for values in (targets, unannotated))
     right = (torch.arange(len(unknown), device=logits.device) == target[:, None]) | (

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
-from spanlore.core.document import Document, Span
+from spanlore.core.document import Span
 from spanlore.knowledge.passages import Passage
-from spanlore.knowledge.retrieval.retriever import EXAMPLES_SOURCE, Retrieved, other_than
+from spanlore.knowledge.retrieval.retriever import Knowledge, Retrieved, other_than
 from spanlore.knowledge.retrieval.settings import LookupSettings
-from spanlore.knowledge.store import Store
 from spanlore.text.windows import Window
 
 _COPULAS = ("is", "was", "are")
@@ -20,11 +19,9 @@ _OPENS_SENTENCE = re.compile(r"(^|[.!?。]\s+|\n)((The|An?) )?$")
 
 
 class Definitions:
-    def __init__(self, store: Store, examples: Sequence[Document], settings: LookupSettings) -> None:
-        self._store, self._settings = store, settings
-        self._labelled = (
-            [store, Store.in_memory(examples, EXAMPLES_SOURCE)] if settings.labelled_knowledge else []
-        )
+    def __init__(self, knowledge: Knowledge, settings: LookupSettings) -> None:
+        self._store, self._settings = knowledge.store, settings
+        self._labelled = [knowledge.store, knowledge.examples_store] if settings.labelled_knowledge else []
 
     def retrieve(self, window: Window, unsure: Sequence[Span], training: bool) -> list[Retrieved]:
         """Each name's best passage before any name's second. `unsure` holds word ranges, the least sure first."""

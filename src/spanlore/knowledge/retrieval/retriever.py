@@ -1,19 +1,33 @@
-"""What a window should read, given the spans in it that a model is unsure of."""
+"""What every retriever is given, and what it gives."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Protocol
 
 from spanlore.core.document import Document, Span
 from spanlore.knowledge.passages import Passage
 from spanlore.knowledge.retrieval.keys import KeyEncoder
-from spanlore.knowledge.retrieval.search import Allowed, Query, Searcher, nearest_first
-from spanlore.knowledge.retrieval.settings import KeySearchSettings
 from spanlore.knowledge.store import Store
 from spanlore.knowledge.tokens import terms
 from spanlore.text.windows import Window
 
 EXAMPLES_SOURCE = "training examples"
 _SHARED_RUN = 8
+Allowed = Callable[[Passage], bool]
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """A knowledge base, with a model's own examples and the encoder of its keys, if it searches by keys."""
+
+    store: Store
+    examples: Sequence[Document] = ()
+    keys: KeyEncoder | None = None
+
+    @cached_property
+    def examples_store(self) -> Store:
+        return Store.in_memory(self.examples, EXAMPLES_SOURCE)
 
 
 class Retrieved(NamedTuple):
@@ -22,47 +36,9 @@ class Retrieved(NamedTuple):
     names: frozenset[Span] = frozenset()  # the unsure word ranges that asked for it
 
 
-class Retriever:
-    def __init__(
-        self, store: Store, examples: Sequence[Document], keys: KeyEncoder, settings: KeySearchSettings
-    ) -> None:
-        self.store, self._keys, self._settings = store, keys, settings
-        dense = settings.search == "dense"
-        kinds = [False] * settings.raw_knowledge + [True] * settings.labelled_knowledge
-        self._searchers = [Searcher(store, keys, dense, kinds)]
-        if settings.labelled_knowledge:
-            self._searchers.append(Searcher(Store.in_memory(examples, EXAMPLES_SOURCE), keys, dense, [True]))
-
+class Retriever(Protocol):
     def retrieve(self, window: Window, unsure: Sequence[Span], training: bool) -> list[Retrieved]:
-        """The nearest passages, nearest first. `unsure` holds word ranges, the least sure first."""
-        settings, layout = self._settings, window.layout
-        names = unsure[: settings.passages] if settings.entity_queries else []
-        if not names and not settings.sentence_query:
-            return []
-        (text,) = self._keys.embed([layout.text_of(window.seen)])
-        offset = layout.words[window.seen.start].start
-        asked = {
-            name: Query.for_name(
-                text, text.layout.words_of(Span(*(at - offset for at in layout.characters(name))))
-            )
-            for name in names
-        }
-        queries = [*asked.values(), *([Query.for_sentence(text)] if settings.sentence_query else [])]
-        shortlist = settings.shortlist or max(4, settings.passages // 2 + 1)
-        allowed = other_than(window) if training else lambda _: True
-        hits = [
-            hit for s in self._searchers for hit in s.search(queries, settings.passages, shortlist, allowed)
-        ]
-
-        answers = {(id(hit.query), hit.passage.text) for hit in hits}
-        return [
-            Retrieved(
-                hit.passage,
-                hit.query.phrases,
-                frozenset(name for name, query in asked.items() if (id(query), hit.passage.text) in answers),
-            )
-            for hit in nearest_first(hits)[: settings.passages_for(window.pieces)]
-        ]
+        """What a window should read. `unsure` holds word ranges, the least sure first."""
 
 
 def other_than(window: Window) -> Allowed:

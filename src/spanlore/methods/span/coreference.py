@@ -48,7 +48,7 @@ class CoreferenceHead(nn.Module):
         """The span vectors after the update, and the loss: the marginal likelihood of right antecedents."""
         clusters, device = example.clusters, vectors.device
         known = None if clusters is None else {*clusters, *(example.entities or ())}
-        kept = self.pruner.keep(spans, vectors, np.zeros(len(spans), np.int64), known)
+        kept = self.pruner.keep(spans, vectors, np.zeros(len(spans), np.int64), known, example.is_partial)
         pairs = mention_pairs(example.segment.layout, kept.spans, 0, self._settings.coreference_reach)
         later, earlier, kinds = (torch.from_numpy(column).to(device) for column in pairs)
         hidden = self.pairs(kept.vectors, later, earlier, kinds)

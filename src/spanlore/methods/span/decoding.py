@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from spanlore.backends.network import Indices, Vectors
 from spanlore.core.document import Document, Entity, Evidence, Relation, Span
-from spanlore.knowledge.retrieval.reading import Reading, evidence_for
 from spanlore.methods.candidates import Found, compatible
+from spanlore.methods.reading import Reading, evidence_for
 from spanlore.methods.span.pairing import as_spans, clusters_from
 from spanlore.methods.span.settings import SpanInventory, SpanSettings, entity_threshold
 from spanlore.text.layout import Layout
@@ -71,7 +71,7 @@ class Findings:
             if allowed(head) and allowed(tail)
         ]
         return replace(
-            self.layout.document,
+            self.layout.document.unannotated(),
             entities=entities if inventory.labels else None,
             relations=relations if inventory.relation_labels else None,
             clusters=[list(map(characters, cluster)) for cluster in clusters]

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from spanlore.backends.network import Vectors
-from spanlore.core.document import Span
+from spanlore.core.document import Span, anchors
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.methods.candidates import OVERLAPS, candidates, overlap_in, width_for
-from spanlore.methods.gold import gold_entities, labels_in
+from spanlore.methods.gold import gold_entities, labels_in, unannotated_classes
+from spanlore.methods.protocol import Setup
 from spanlore.methods.span.pairing import RELATION_WORDS
 from spanlore.methods.span.segments import Segment
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
@@ -38,6 +39,11 @@ class Example:
         return self.segment.sentence_count
 
     @property
+    def is_partial(self) -> bool:
+        """Whether a span that it does not label may still be an entity."""
+        return any(self.unannotated)
+
+    @property
     def arguments(self) -> set[Span]:
         return {span for pair in self.relations or () for span in pair}
 
@@ -46,7 +52,8 @@ class Example:
         return {*(self.entities or ()), *(self.clusters or ()), *self.arguments}
 
 
-def take_inventory(layouts: Sequence[Layout], settings: SpanSettings) -> SpanInventory:
+def take_inventory(layouts: Sequence[Layout], settings: SpanSettings, setup: Setup) -> SpanInventory:
+    earlier = setup.earlier if isinstance(setup.earlier, SpanInventory) else None
     entities = [gold_entities(layout, Notices()) for layout in layouts]
     relations = [(layout, *relation) for layout in layouts for relation in _relations(layout)]
     clusters = [cluster for layout in layouts for cluster in _clusters(layout)]
@@ -68,25 +75,23 @@ def take_inventory(layouts: Sequence[Layout], settings: SpanSettings) -> SpanInv
         relation_labels=relation_labels,
         relation_reach=min(_RELATION_SENTENCES, max(apart, default=0)),
         coreference=any(len(cluster) > 1 for cluster in clusters),
-        entities_seen=sum(map(len, entities)),
+        looks_up=setup.knowledge is not None,
+        worded=setup.pretraining or bool(earlier and earlier.worded),
+        entities_seen=sum(map(len, entities)) + (earlier.entities_seen if earlier else 0),
     )
 
 
 class ExampleMaker:
-    """Makes the examples of one corpus, which annotates the entity labels `annotated`."""
-
-    def __init__(
-        self, settings: SpanSettings, inventory: SpanInventory, annotated: list[str], notices: Notices
-    ) -> None:
+    def __init__(self, settings: SpanSettings, inventory: SpanInventory, notices: Notices) -> None:
         self._settings, self._inventory, self._notices = settings, inventory, notices
-        self._unannotated = [False, *(label not in annotated for label in inventory.labels)]
 
     def __call__(self, layout: Layout, segments: list[Segment]) -> list[Example]:
         document, inventory = layout.document, self._inventory
+        unannotated = unannotated_classes(document, inventory.labels)
         examples = [
             Example(
                 segment,
-                self._unannotated,
+                unannotated,
                 entities={} if inventory.labels and document.entities is not None else None,
                 relations={} if inventory.relation_labels and document.relations is not None else None,
                 clusters={} if inventory.coreference and document.clusters is not None else None,
@@ -177,10 +182,7 @@ class ExampleMaker:
 
 def _relations(layout: Layout) -> Iterator[tuple[Span, Span, str]]:
     document = layout.document
-    known = {
-        *(entity.span for entity in document.entities or ()),
-        *(m for c in document.clusters or () for m in c),
-    }
+    known = anchors(document)
     for relation in sorted(
         document.relations or (), key=lambda relation: (relation.head, relation.tail, relation.label)
     ):

@@ -9,8 +9,9 @@ from torch import Tensor, nn
 from spanlore.backends.network import Indices
 from spanlore.backends.torch.blocks import BlockReader
 from spanlore.backends.torch.encoder import Encoder
+from spanlore.backends.torch.inheriting import inherit
 from spanlore.backends.torch.losses import summed_cross_entropy
-from spanlore.knowledge.retrieval.reading import FIRST_TAG_TYPE, tag_classes
+from spanlore.methods.reading import FIRST_TAG_TYPE, tag_classes
 from spanlore.methods.span.coreference import CoreferenceHead
 from spanlore.methods.span.examples import Example
 from spanlore.methods.span.network import SpanLayers, label_meanings
@@ -37,20 +38,12 @@ class SpanHeads(nn.Module):
         )
 
     def inherit(self, source: "SpanHeads") -> None:
-        """Take over every layer of the same shape, and of a classifier the rows of shared labels."""
-        ours, theirs = self.state_dict(), source.state_dict()
         new, old = self._inventory, source._inventory
-        classifiers = {
-            f"spans.classify.{len(self.spans.classify) - 1}": (["", *new.labels], ["", *old.labels]),
-            "relations.pairs.finish.5": (new.relation_labels, old.relation_labels),
-        }
-        for name in ours.keys() & theirs.keys():
-            labels = classifiers.get(name.rpartition(".")[0])
-            if labels is None and ours[name].shape == theirs[name].shape:
-                ours[name].copy_(theirs[name])
-            elif labels is not None and ours[name].shape[1:] == theirs[name].shape[1:]:
-                for label in set(labels[0]) & set(labels[1]):
-                    ours[name][labels[0].index(label)] = theirs[name][labels[1].index(label)]
+        inherit(self.spans, source.spans, self.spans.classify[-1], ["", *new.labels], ["", *old.labels])
+        if self.coreference and source.coreference:
+            inherit(self.coreference, source.coreference)
+        if self.relations and source.relations:
+            self.relations.inherit(source.relations)
         if self.reader and source.reader:
             self.reader.inherit(source.reader, tag_classes(new.labels), tag_classes(old.labels))
 

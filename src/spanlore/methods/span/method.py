@@ -10,9 +10,10 @@ from spanlore.backends.torch.encoder import Encoder
 from spanlore.backends.torch.pooling import word_means
 from spanlore.backends.torch.runner import TorchNetwork
 from spanlore.core.errors import Notices
-from spanlore.knowledge.retrieval.reading import Reading, input_block
+from spanlore.knowledge.retrieval.retriever import Knowledge
 from spanlore.methods.candidates import candidates
-from spanlore.methods.gold import labels_in
+from spanlore.methods.protocol import Setup
+from spanlore.methods.reading import Reading, input_block
 from spanlore.methods.span.decoding import unsure_spans
 from spanlore.methods.span.examples import Example, ExampleMaker, take_inventory
 from spanlore.methods.span.heads import SpanHeads
@@ -23,28 +24,37 @@ from spanlore.text.windows import Block, Window
 
 
 class SpanMethod(nn.Module):
-    layers = ("entities", "relations", "clusters")
-    take_inventory = staticmethod(take_inventory)
+    name = "span"
+    layers: tuple[str, ...] = ("entities", "relations", "clusters")
 
-    def __init__(self, encoder: Encoder, settings: SpanSettings, inventory: SpanInventory) -> None:
+    def __init__(
+        self,
+        encoder: Encoder,
+        settings: SpanSettings,
+        inventory: SpanInventory,
+        knowledge: Knowledge | None = None,
+    ) -> None:
         super().__init__()
         self.encoder, self.settings, self.inventory = encoder, settings, inventory
         self.effort = 3 if inventory.has_pairs else 1  # pairs start to learn once spans are found
         self.heads = SpanHeads(encoder, settings, inventory)
         self.network = TorchNetwork(encoder, self.heads, self.heads.reader)
-        self.predictor = SpanPredictor(self.network, settings, inventory)
+        self.predictor = self.predictor_for(knowledge)
+
+    def predictor_for(self, knowledge: Knowledge | None) -> SpanPredictor:
+        return SpanPredictor(self.network, self.settings, self.inventory, knowledge)
+
+    @staticmethod
+    def take_inventory(layouts: Sequence[Layout], settings: SpanSettings, setup: Setup) -> SpanInventory:
+        return take_inventory(layouts, settings, setup)
 
     def inherit(self, source: "SpanMethod") -> None:
         self.heads.inherit(source.heads)
 
-    def examples(self, layouts: Sequence[Layout], notices: Notices, pretraining: bool) -> list[Example]:
-        """The examples of one corpus."""
-        return self.examples_annotating(labels_in(layouts), layouts, notices)
-
-    def examples_annotating(
-        self, labels: list[str], layouts: Sequence[Layout], notices: Notices
+    def examples(
+        self, layouts: Sequence[Layout], notices: Notices, pretraining: bool = False
     ) -> list[Example]:
-        make = ExampleMaker(self.settings, self.inventory, labels, notices)
+        make = ExampleMaker(self.settings, self.inventory, notices)
         return [e for layout in layouts for e in make(layout, list(self.predictor.segments(layout)))]
 
     def forward(self, examples: Sequence[Example]) -> Tensor:

@@ -9,8 +9,9 @@ import numpy as np
 from spanlore.backends.network import Indices, Network, Vectors, softmax, word_vectors
 from spanlore.core.document import Document, Span
 from spanlore.knowledge.retrieval.definitions import Definitions
-from spanlore.knowledge.retrieval.reading import Reading, input_block, read, tag_classes
+from spanlore.knowledge.retrieval.retriever import Knowledge, Retriever
 from spanlore.methods.candidates import candidates
+from spanlore.methods.reading import Reading, input_block, read, tag_classes
 from spanlore.methods.span.decoding import Findings, unsure_spans
 from spanlore.methods.span.pairing import argument_pairs, as_spans, best_rows, mention_pairs
 from spanlore.methods.span.second_pass import repetitions, retyped
@@ -37,12 +38,14 @@ class _Scored(NamedTuple):
 
 
 class SpanPredictor:
-    name = "span"
-
-    def __init__(self, network: Network, settings: SpanSettings, inventory: SpanInventory) -> None:
+    def __init__(
+        self, network: Network, settings: SpanSettings, inventory: SpanInventory, knowledge: Knowledge | None
+    ) -> None:
         self.network, self.settings, self.inventory = network, settings, inventory
         self.symmetric = settings.symmetric
-        self.retriever: Definitions | None = None
+        self.retriever: Retriever | None = (
+            Definitions(knowledge, settings) if knowledge and inventory.looks_up else None
+        )
         self._passage_size = min(settings.passage_pieces, network.positions // 2) if inventory.looks_up else 0
         size = min(settings.window, network.positions - self._passage_size)
         self.windows = Windower(

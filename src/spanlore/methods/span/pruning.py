@@ -44,13 +44,17 @@ class Pruner(nn.Module):
         scores: Tensor = self.score(vectors)[:, 0].float()
         return scores
 
-    def keep(self, spans: Indices, vectors: Tensor, groups: Indices, gold: Collection[Span] | None) -> Kept:
+    def keep(
+        self, spans: Indices, vectors: Tensor, groups: Indices, gold: Collection[Span] | None, partial: bool
+    ) -> Kept:
+        """With `partial` gold, a span outside it is no negative."""
         scores = self(vectors)
         is_gold, loss = None, scores.new_zeros(())
         if gold is not None and self._settings.supervised_pruning:
             is_gold = np.array([span in gold for span in as_spans(spans)])
+            targets = scores.new_tensor(is_gold)
             loss = nn.functional.binary_cross_entropy_with_logits(
-                scores, scores.new_tensor(is_gold), reduction="sum"
+                scores, targets, weight=targets if partial else None, reduction="sum"
             )
         kept = best_rows(spans, scores.detach().cpu().numpy(), groups, self._settings.spans_per_word, is_gold)
         rows = torch.from_numpy(kept).to(vectors.device)

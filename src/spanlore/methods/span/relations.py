@@ -1,13 +1,15 @@
 """Each ordered pair of kept spans, in the same or a nearby sentence, takes a label or none."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from spanlore.backends.network import Indices
+from spanlore.backends.torch.inheriting import inherit
 from spanlore.backends.torch.pooling import range_means
 from spanlore.methods.span.examples import Example
 from spanlore.methods.span.network import PairScorer
-from spanlore.methods.span.pairing import DISTANCES, argument_pairs, as_spans
+from spanlore.methods.span.pairing import DISTANCES, ArgumentPairs, argument_pairs, as_spans
 from spanlore.methods.span.pruning import Pruner
 from spanlore.methods.span.sampling import pair_distances, smote
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
@@ -23,6 +25,10 @@ class RelationHead(nn.Module):
         self.pairs = PairScorer(size, len(inventory.relation_labels), DISTANCES, settings)
         self.between = nn.Linear(width, settings.scorer_size, bias=False) if settings.pair_features else None
 
+    def inherit(self, source: "RelationHead") -> None:
+        labels = self._inventory.relation_labels, source._inventory.relation_labels
+        inherit(self, source, self.pairs.finish[-1], *labels)
+
     def forward(self, words: Tensor, vectors: Tensor, scores: Tensor, *pairs: Tensor) -> Tensor:
         """[pairs, 1 + labels]; "none" is fixed at 0."""
         return self._logits(self._hidden(words, vectors, *pairs), self.pruner.prior(scores, *pairs[:2]))
@@ -30,12 +36,16 @@ class RelationHead(nn.Module):
     def loss(self, example: Example, words: Tensor, spans: Indices, vectors: Tensor) -> Tensor:
         segment, gold = example.segment, example.relations or {}
         known = {*example.arguments, *(example.entities or ())}
-        kept = self.pruner.keep(spans, vectors, segment.sentences_of(spans[:, 0]), known)
+        kept = self.pruner.keep(spans, vectors, segment.sentences_of(spans[:, 0]), known, example.is_partial)
         pairs = argument_pairs(segment, kept.spans, self._inventory.relation_reach)
+        arguments = as_spans(kept.spans)
+        if example.is_partial:  # nobody looked for the relations of an entity that nobody looked for
+            is_known = np.array([span in known for span in arguments], bool)
+            judged = is_known[pairs.heads] & is_known[pairs.tails]
+            pairs = ArgumentPairs(*(column[judged] for column in pairs))
         heads, tails, *rest = (torch.from_numpy(column).to(vectors.device) for column in pairs)
         hidden = self._hidden(words, kept.vectors, heads, tails, *rest)
         prior = self.pruner.prior(kept.scores, heads, tails)
-        arguments = as_spans(kept.spans)
         ends = zip(pairs.heads.tolist(), pairs.tails.tolist(), strict=True)
         targets = heads.new_tensor([gold.get((arguments[head], arguments[tail]), 0) for head, tail in ends])
         distances = pair_distances(kept.vectors, heads, tails)

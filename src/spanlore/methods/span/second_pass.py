@@ -6,7 +6,7 @@ import numpy as np
 
 from spanlore.backends.network import Vectors
 from spanlore.core.document import Span
-from spanlore.knowledge.retrieval.reading import Reading
+from spanlore.methods.reading import Reading
 from spanlore.text.windows import Window
 
 _PASSAGE_WEIGHT = 1 / 3  # the same as each pass has

@@ -2,10 +2,11 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import Field, model_validator
 
 from spanlore.knowledge.retrieval.settings import LookupSettings
-from spanlore.methods.candidates import Overlap
+from spanlore.methods.candidates import OVERLAPS
+from spanlore.methods.protocol import Inventory
 from spanlore.methods.settings import TrainingSettings
 
 _ENOUGH_ENTITIES = 500
@@ -48,23 +49,32 @@ class SpanSettings(LookupSettings, TrainingSettings):
         return given if given.get("patience") else {"dev_checks": 2, **given}
 
 
-class SpanInventory(BaseModel):
+class SpanInventory(Inventory):
     """A layer is learnt if the training data has an example of it."""
 
-    labels: list[str]
     max_width: int
-    overlap: Overlap
     lone_sentences: bool
-    relation_labels: list[str] = []
     relation_reach: int = 0  # how many sentences apart two arguments may be
-    coreference: bool = False
     looks_up: bool = False
-    worded: bool = False  # whether labels' words inform the classifier
     entities_seen: int = _ENOUGH_ENTITIES  # in training, with those of the models that it comes from
 
     @property
     def has_pairs(self) -> bool:
         return bool(self.relation_labels) or self.coreference
+
+    def joined(self, new: "SpanInventory") -> "SpanInventory":
+        """With room for all that `new` holds."""
+        return self.model_copy(
+            update={
+                "labels": sorted({*self.labels, *new.labels}),
+                "max_width": max(self.max_width, new.max_width),
+                "overlap": max(self.overlap, new.overlap, key=OVERLAPS.index),
+                "relation_labels": sorted({*self.relation_labels, *new.relation_labels}),
+                "relation_reach": max(self.relation_reach, new.relation_reach),
+                "coreference": self.coreference or new.coreference,
+                "entities_seen": self.entities_seen + new.entities_seen,
+            }
+        )
 
 
 def entity_threshold(settings: SpanSettings, inventory: SpanInventory) -> float:

@@ -15,8 +15,10 @@ from spanlore.backends.torch.runner import TorchNetwork
 from spanlore.core.document import Span
 from spanlore.core.errors import Notices
 from spanlore.knowledge.retrieval.companions import Companions
-from spanlore.knowledge.retrieval.reading import FIRST_TAG_TYPE, Reading, input_block, tag_classes
-from spanlore.methods.gold import gold_entities, labels_in
+from spanlore.knowledge.retrieval.retriever import Knowledge
+from spanlore.methods.gold import gold_entities, labels_in, unannotated_classes
+from spanlore.methods.protocol import Setup
+from spanlore.methods.reading import FIRST_TAG_TYPE, Reading, input_block, tag_classes
 from spanlore.methods.tagger.prediction import TaggerPredictor
 from spanlore.methods.tagger.settings import TaggerInventory, TaggerSettings
 from spanlore.text.layout import Layout, are_lone_sentences
@@ -46,19 +48,29 @@ class TaggerHeads(nn.Module):
 
 
 class TaggerMethod(nn.Module):
-    layers = ("entities",)
+    name = "tagger"
+    layers: tuple[str, ...] = ("entities",)
     effort = 1
 
-    def __init__(self, encoder: Encoder, settings: TaggerSettings, inventory: TaggerInventory) -> None:
+    def __init__(
+        self,
+        encoder: Encoder,
+        settings: TaggerSettings,
+        inventory: TaggerInventory,
+        knowledge: Knowledge | None = None,
+    ) -> None:
         super().__init__()
         self.encoder, self.settings, self.inventory = encoder, settings, inventory
         self.classes = tag_classes(inventory.labels)
         self.heads = TaggerHeads(encoder, len(self.classes), settings.attention == "dense")
         self.network = TorchNetwork(encoder, self.heads, self.heads.reader)
-        self.predictor = TaggerPredictor(self.network, settings, inventory)
+        self.predictor = self.predictor_for(knowledge)
+
+    def predictor_for(self, knowledge: Knowledge | None) -> TaggerPredictor:
+        return TaggerPredictor(self.network, self.settings, self.inventory, knowledge)
 
     @staticmethod
-    def take_inventory(layouts: Sequence[Layout], settings: TaggerSettings) -> TaggerInventory:
+    def take_inventory(layouts: Sequence[Layout], settings: TaggerSettings, setup: Setup) -> TaggerInventory:
         return TaggerInventory(labels=labels_in(layouts), lone_sentences=are_lone_sentences(layouts))
 
     def inherit(self, source: "TaggerMethod") -> None:
@@ -70,15 +82,14 @@ class TaggerMethod(nn.Module):
             self.heads.classify.load_state_dict({name: weight[rows] for name, weight in theirs.items()})
 
     def examples(self, layouts: Sequence[Layout], notices: Notices, pretraining: bool) -> list[Example]:
-        """The examples of one corpus."""
-        settings, annotated = self.settings, {"", *labels_in(layouts)}
-        unannotated = [label not in annotated for _, label in self.classes]
+        settings, labels = self.settings, [label for _, label in self.classes][1:]
         companions, passages = None, settings.passages if self.predictor.retriever else 0
         if pretraining:
             passages = settings.companions
             companions = Companions([layout.document for layout in layouts], passages, settings.hidden_labels)
         examples = []
         for layout in layouts:
+            unannotated = unannotated_classes(layout.document, labels)
             tags, left_out = tags_from_ranges(gold_entities(layout, notices).items(), len(layout.words))
             for span, _ in left_out:
                 where = f"{layout.document.place}: {layout.text_of(span)[:40]!r}"

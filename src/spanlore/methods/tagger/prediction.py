@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from spanlore.backends.network import Network, Vectors, softmax, word_vectors
 from spanlore.core.document import Document, Entity
-from spanlore.knowledge.retrieval.reading import Reading, evidence_for, input_block, read, tag_classes
-from spanlore.knowledge.retrieval.retriever import Retrieved, Retriever
+from spanlore.knowledge.retrieval.nearest import Nearest
+from spanlore.knowledge.retrieval.retriever import Knowledge, Retrieved, Retriever
+from spanlore.methods.reading import Reading, evidence_for, input_block, read, tag_classes
 from spanlore.methods.tagger.decisions import Choice, Guess, entities, guesses
 from spanlore.methods.tagger.settings import TaggerInventory, TaggerSettings
 from spanlore.text.layout import Layout
@@ -27,12 +28,19 @@ class _Tagged(NamedTuple):
 class TaggerPredictor:
     """Without a `retriever` this is the plain one-pass tagger."""
 
-    name = "tagger"
     symmetric = ()
 
-    def __init__(self, network: Network, settings: TaggerSettings, inventory: TaggerInventory) -> None:
+    def __init__(
+        self,
+        network: Network,
+        settings: TaggerSettings,
+        inventory: TaggerInventory,
+        knowledge: Knowledge | None,
+    ) -> None:
         self.network, self.settings, self.inventory = network, settings, inventory
-        self.retriever: Retriever | None = None
+        self.retriever: Retriever | None = (
+            Nearest(knowledge, knowledge.keys, settings) if knowledge and knowledge.keys else None
+        )
         self.classes = tag_classes(inventory.labels)
         self.passage_size = min(settings.passage_pieces, network.positions // 2)
         size = min(settings.window, network.positions - self.passage_size)

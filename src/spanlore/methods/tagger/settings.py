@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from spanlore.knowledge.retrieval.settings import KeySearchSettings
+from spanlore.methods.protocol import Inventory
 from spanlore.methods.settings import TrainingSettings
 
 
@@ -17,8 +18,7 @@ class TaggerSettings(KeySearchSettings, TrainingSettings):
     hidden_labels: float = Field(0.95, ge=0, le=1)
 
 
-class TaggerInventory(BaseModel):
-    labels: list[str]
+class TaggerInventory(Inventory):
     lone_sentences: bool
 
 

@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress, count
 
 import torch
 from torch import Tensor, nn
@@ -14,8 +15,10 @@ from spanlore.backends.torch.unpadded import skipping_padding
 from spanlore.core.document import Document, Entity, Span
 from spanlore.core.errors import Notices
 from spanlore.core.labels import label_words
+from spanlore.knowledge.retrieval.retriever import Knowledge
 from spanlore.methods.candidates import Found, candidates, compatible
-from spanlore.methods.gold import gold_entities, labels_in
+from spanlore.methods.gold import gold_entities, labels_in, unannotated_classes
+from spanlore.methods.protocol import Setup
 from spanlore.methods.template.scoring import Scorer
 from spanlore.methods.template.settings import TemplateInventory, TemplateSettings
 from spanlore.methods.template.statements import Statement, Statements
@@ -32,7 +35,7 @@ _PIECES_A_STATEMENT = 8
 class Example:
     window: Window
     gold: dict[Span, int]
-    none: list[int]  # the classes that "no entity" may stand for: itself, and labels that its corpus lacks
+    none: list[int]  # the classes that "no entity" may stand for: itself, and labels not looked for
     pieces: int  # with the statements to come
 
     @property
@@ -44,11 +47,18 @@ class TemplateMethod(nn.Module):
     """It has no weights of its own, so a model carries over whole to any label set. Class 0 is "no entity"."""
 
     name = "template"
-    layers = ("entities",)
+    layers: tuple[str, ...] = ("entities",)
     symmetric = ()
+    retriever = None
     effort = 1
 
-    def __init__(self, encoder: Encoder, settings: TemplateSettings, inventory: TemplateInventory) -> None:
+    def __init__(
+        self,
+        encoder: Encoder,
+        settings: TemplateSettings,
+        inventory: TemplateInventory,
+        knowledge: Knowledge | None = None,
+    ) -> None:
         super().__init__()
         words = label_words(inventory.labels, settings.labels)
         self.encoder, self.settings, self.inventory = encoder, settings, inventory
@@ -64,30 +74,22 @@ class TemplateMethod(nn.Module):
             encoder.tokenizer.eos_token_id,
         )
 
-    @property
-    def predictor(self) -> "TemplateMethod":
+    def predictor_for(self, knowledge: Knowledge | None) -> "TemplateMethod":
         return self
 
     @staticmethod
-    def take_inventory(layouts: Sequence[Layout], settings: TemplateSettings) -> TemplateInventory:
+    def take_inventory(
+        layouts: Sequence[Layout], settings: TemplateSettings, setup: Setup
+    ) -> TemplateInventory:
         return TemplateInventory(labels=labels_in(layouts))
 
     def inherit(self, source: "TemplateMethod") -> None:
         """Every weight came with the encoder."""
 
     def examples(self, layouts: Sequence[Layout], notices: Notices, pretraining: bool) -> list[Example]:
-        """The examples of one corpus."""
-        labels, annotated = self.inventory.labels, labels_in(layouts)
-        none = [
-            0,
-            *(
-                number
-                for number, label in enumerate(labels, start=1)
-                if pretraining and label not in annotated
-            ),
-        ]
-        examples = []
+        labels, examples = self.inventory.labels, []
         for layout in layouts:
+            none = [0, *compress(count(), unannotated_classes(layout.document, labels))]
             waiting = gold_entities(layout, notices)
             for window in self.windows(layout):
                 gold = {
@@ -178,8 +180,8 @@ class TemplateMethod(nn.Module):
         rng.shuffle(others)
         if self.settings.sampler == "hard":
             others.sort(key=lambda span: not any(map(span.overlaps, gold)))
-        count = max(1, int(self.settings.negative_ratio * max(1, len(gold)) + rng.random()))
-        for span in others[:count]:
+        wanted = max(1, int(self.settings.negative_ratio * max(1, len(gold)) + rng.random()))
+        for span in others[:wanted]:
             statements = self.statements(window, span)
             yield [statements[number] for number in example.none]
 

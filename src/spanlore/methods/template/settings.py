@@ -2,8 +2,9 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import Field, field_validator
 
+from spanlore.methods.protocol import Inventory
 from spanlore.methods.settings import TrainingSettings
 
 WORDINGS = {
@@ -38,8 +39,8 @@ class TemplateSettings(TrainingSettings):
         return wording
 
 
-class TemplateInventory(BaseModel):
-    labels: list[str]
+class TemplateInventory(Inventory):
+    worded: bool = True
 
 
 PRESETS: dict[str, dict[str, Any]] = {

@@ -49,12 +49,17 @@ def read(retrieved: Retrieved, tokenizer: PieceTokenizer, size: int, tags: Mappi
 
     word_types = [RAW_TYPE] * len(pieces)
     if passage.entities is not None:
+        annotated = passage.annotated_labels
+        if annotated is not None and not {label for _, label in tags} <= {"", *annotated}:
+            tags = {tag: number for tag, number in tags.items() if tag != OUTSIDE}  # its silence says nothing
         ranges = [
             (words, e.label) for e in passage.entities if (words := layout.words_of(e.span)).start < words.end
         ]
         word_tags, _ = tags_from_ranges(ranges, len(pieces))
         word_types = [FIRST_TAG_TYPE + tags[tag] if tag in tags else RAW_TYPE for tag in word_tags]
-    closing_type = RAW_TYPE if passage.entities is None else FIRST_TAG_TYPE + tags[OUTSIDE]
+    closing_type = (
+        RAW_TYPE if passage.entities is None or OUTSIDE not in tags else FIRST_TAG_TYPE + tags[OUTSIDE]
+    )
     block = Block(
         [*chain.from_iterable(pieces[start:end]), *tokenizer.closing],
         [word_types[word] for word in range(start, end) for _ in pieces[word]]

@@ -1,0 +1,77 @@
+"""What the rest of the product knows of a method."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from pydantic import BaseModel
+
+from spanlore.core.document import Document
+from spanlore.core.errors import Notices
+from spanlore.knowledge.retrieval.retriever import Knowledge, Retriever
+from spanlore.methods.candidates import Overlap
+from spanlore.text.layout import Layout
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
+    from spanlore.backends.torch.encoder import Encoder
+
+
+class Inventory(BaseModel):
+    """What a model can give. It follows from the data, and is saved with the model."""
+
+    labels: list[str]
+    overlap: Overlap = "flat"
+    relation_labels: list[str] = []
+    coreference: bool = False
+    worded: bool = False  # whether it takes new labels by their words
+
+
+class Setup(NamedTuple):
+    """What an inventory depends on, besides the data and the settings."""
+
+    pretraining: bool = False
+    earlier: Inventory | None = None  # of the model that training starts from
+    knowledge: Knowledge | None = None
+
+
+class Predictor(Protocol):
+    """The part of a method that extracts."""
+
+    @property
+    def retriever(self) -> Retriever | None: ...
+
+    @property
+    def symmetric(self) -> Sequence[str]:
+        """The relation labels without direction."""
+
+    def predict(self, documents: Sequence[Document]) -> list[Document]: ...
+
+
+class Method(Protocol):
+    """A torch module, built from an encoder, settings, an inventory and any knowledge to read in training."""
+
+    name: str
+    layers: tuple[str, ...]  # of annotation, that it can learn
+    effort: int  # a factor on the epochs
+    settings: Any
+    inventory: Any
+    encoder: "Encoder"
+
+    @property
+    def heads(self) -> "nn.Module":
+        """Its weights besides the encoder's."""
+
+    @staticmethod
+    def take_inventory(layouts: Sequence[Layout], settings: Any, setup: Setup) -> Inventory: ...
+
+    def inherit(self, source: Any) -> None:
+        """Take over what fits of the heads of another model of this method."""
+
+    def examples(self, layouts: Sequence[Layout], notices: Notices, pretraining: bool) -> Sequence[Any]:
+        """The training examples of one corpus."""
+
+    def forward(self, examples: Sequence[Any]) -> "Tensor":
+        """Their mean loss. Any random numbers are drawn from torch."""
+
+    def predictor_for(self, knowledge: Knowledge | None) -> Predictor: ...

@@ -1,0 +1,102 @@
+"""What a new model keeps of the one that it comes from."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Literal
+
+from spanlore.core.document import Document, with_annotated
+from spanlore.core.errors import Notices
+from spanlore.methods.gold import labels_in
+from spanlore.model.model import Model
+from spanlore.model.provenance import Provenance
+from spanlore.stages.corrections import Corrections
+from spanlore.text.layout import Layout
+from spanlore.training.data import filled_in, replayed, with_own_labels
+
+Keep = Literal["weights", "labels", "all"]
+Corpora = Sequence[list[Layout]]
+_LEAST_REPLAYED = 100
+
+
+def carried(corpora: Corpora, base: Model | None, keep: Keep) -> tuple[Corpora, Provenance]:
+    """All that a run learns from, and what its model stores of that."""
+    labels = {*labels_in(chain(*corpora)), *(base.inventory.labels if base and keep != "weights" else ())}
+    corpora = [with_own_labels(corpus, labels) for corpus in corpora]
+    new = [layout.document for layout in chain(*corpora)]
+    if base is None:
+        return corpora, Provenance(lambda: new)
+    names = {*base.provenance.pretraining_names, *base.provenance.names}
+    if keep == "weights":
+        return corpora, Provenance(lambda: new, pretraining_names=names)
+    if keep == "labels":
+        replay = replayed(widened(base, labels).examples, max(_LEAST_REPLAYED, len(new)))
+        examples = [*new, *(layout.document for layout in replay)]
+        corpora = [*(filled_in(corpus, base) for corpus in corpora), replay]
+        return corpora, Provenance(lambda: examples, pretraining_names=names)
+
+    taught = {document.text for document in base.provenance.corrections}
+    kept, merged = superseding(widened(base, labels), new, base.inventory.overlap != "flat")
+    examples = [*kept.trained_on(), *(document for document in merged if document.text not in taught)]
+    corrections = [*kept.corrections, *(document for document in merged if document.text in taught)]
+    corpus = filled_in(list(map(Layout.of, [*examples, *corrections])), base)
+    return [corpus], replace(kept, trained_on=lambda: examples, corrections=corrections)
+
+
+def widened(model: Model, labels: Collection[str]) -> Provenance:
+    """The model's provenance, for a successor that also has `labels`. Nobody looked for those in its examples."""
+    old, known = model.provenance, model.inventory.labels
+    if set(labels) <= set(known):
+        return old
+    examples = [with_annotated(document, known) for document in old.trained_on()]
+    corrections = [with_annotated(document, known) for document in old.corrections]
+    return replace(old, trained_on=lambda: examples, corrections=corrections)
+
+
+def superseding(old: Provenance, new: Sequence[Document], overlap: bool) -> tuple[Provenance, list[Document]]:
+    """`old` without the texts of `new`, and `new` with whatever `old` knew of them that it is silent on."""
+    texts, earlier = (
+        {document.text for document in new},
+        {document.text: document for document in old.examples},
+    )
+    merged = []
+    for document in new:
+        before = earlier.get(document.text)
+        earlier[document.text] = document if before is None else _laid_over(before, document, overlap)
+        merged.append(earlier[document.text])
+    examples = [document for document in old.trained_on() if document.text not in texts]
+    corrections = [document for document in old.corrections if document.text not in texts]
+    return replace(old, trained_on=lambda: examples, corrections=corrections), merged
+
+
+def note_left_behind(
+    base: Model, labels: Collection[str], keeps_labels: bool, has_kb: bool, notices: Notices
+) -> None:
+    """A model from `pretrain` is made to be left behind, so nothing is said of it."""
+    old = base.provenance
+    if old.is_base:
+        return
+    lost = [] if keeps_labels else sorted(set(base.inventory.labels) - set(labels))
+    parts = {
+        f"the labels {', '.join(lost[:10])}{' and more' * (len(lost) > 10)}": lost,
+        f"the knowledge base {old.knowledge_base}": old.knowledge_base and not has_kb,
+        f"{len(old.trained_on())} examples": old.trained_on() and not keeps_labels,
+        "the examples that are not replayed": old.trained_on() and keeps_labels,
+        f"{len(old.corrections)} corrections": old.corrections,
+    }
+    if left := [part for part, applies in parts.items() if applies]:
+        notices.add("left-behind", f"--from leaves behind {'; '.join(left)}. To keep them, add --keep-all.")
+
+
+def _laid_over(old: Document, new: Document, overlap: bool) -> Document:
+    both = Corrections([new], overlap)(replace(old, words=new.words, sentences=new.sentences))
+    looked = [own.annotated_labels for own in (old, new) if own.entities is not None]
+    return replace(
+        new,
+        entities=both.entities and [replace(entity, score=None) for entity in both.entities],
+        relations=both.relations and [replace(relation, score=None) for relation in both.relations],
+        clusters=both.clusters,
+        annotated_labels=None
+        if None in looked or not looked
+        else [label for own in looked for label in own or ()],
+    )
