@@ -19,7 +19,11 @@ from spanlore.training.loop import Trainer
 
 
 def weights(model):
-    return torch.cat([weight.flatten() for weight in model._model.method.state_dict().values()])
+    return flat(model._model.method)
+
+
+def flat(network):
+    return torch.cat([weight.flatten() for weight in network.state_dict().values()])
 
 
 @pytest.fixture
@@ -79,7 +83,7 @@ def test_the_best_weights_by_dev_are_kept_and_patience_stops(train, monkeypatch)
 
     def scripted(self, examples, effort, _, show):
         def dev_score():
-            snapshots.append(weights(self))
+            snapshots.append(flat(self._method))
             return next(scores)
 
         return fit(self, examples, effort, dev_score, show)
