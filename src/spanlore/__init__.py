@@ -6,7 +6,7 @@ The names listed here are the public interface; every module below is internal.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from spanlore.core.document import Document, Entity, Evidence, Relation, Span
+from spanlore.core.document import Document, Entity, Evidence, Link, Relation, Span
 from spanlore.core.errors import Notices, SpanloreError
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from spanlore.scoring.checking import check
     from spanlore.scoring.evaluation import score
     from spanlore.scoring.voting import vote
+    from spanlore.stages.links import link
     from spanlore.training.distilling import distill
     from spanlore.training.exporting import export
     from spanlore.training.learning import pretrain, train
@@ -28,6 +29,7 @@ __all__ = [
     "Evidence",
     "Extractor",
     "KnowledgeBase",
+    "Link",
     "Notices",
     "Relation",
     "Span",
@@ -35,6 +37,7 @@ __all__ = [
     "check",
     "distill",
     "export",
+    "link",
     "load",
     "pretrain",
     "read",
@@ -54,6 +57,7 @@ _HOMES = {
     "check": "scoring.checking",
     "distill": "training.distilling",
     "export": "training.exporting",
+    "link": "stages.links",
     "load": "model.extractor",
     "pretrain": "training.learning",
     "read": "formats",

@@ -4,9 +4,9 @@ import torch
 from support import NOTES
 
 from spanlore import KnowledgeBase, SpanloreError
-from spanlore.knowledge.retrieval.cache import KeyCache
-from spanlore.knowledge.retrieval.keys import KeyEncoder
-from spanlore.knowledge.retrieval.ngrams import name_like_ngrams
+from spanlore.knowledge.cache import KeyCache
+from spanlore.knowledge.keys import KeyEncoder
+from spanlore.knowledge.ngrams import name_like_ngrams
 
 
 @pytest.fixture

@@ -24,8 +24,8 @@ class Network(Protocol):
         """The layer with this dotted name among a method's heads."""
 
 
-class KeyNetwork(Network, Protocol):
-    """A frozen encoder whose `read` gives each piece's input and output, concatenated."""
+class FrozenNetwork(Network, Protocol):
+    """An encoder that never learns, so that what it gives can be cached under its `fingerprint`."""
 
     width: int
     precision: str

@@ -35,8 +35,20 @@ class Evidence:
 
 
 @dataclass(frozen=True, slots=True)
+class Link:
+    """A term of a list that an entity names."""
+
+    id: str
+    name: str | None = field(default=None, compare=False)
+    score: float | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Entity:
-    """A labelled span. Its document sets `text` and `page`; equality is by span and label."""
+    """A labelled span. Its document sets `text` and `page`; equality is by span and label.
+
+    `links` has the best first. It is empty for an entity that is in no list, and `None` if nobody looked.
+    """
 
     start: int
     end: int
@@ -45,6 +57,7 @@ class Entity:
     score: float | None = field(default=None, compare=False)
     evidence: tuple[Evidence, ...] = field(default=(), compare=False)
     page: int | None = field(default=None, compare=False, repr=False)
+    links: tuple[Link, ...] | None = field(default=None, compare=False)
 
     @property
     def span(self) -> Span:
@@ -116,10 +129,12 @@ class Document:
     def to_records(self) -> list[dict[str, Any]]:
         """A flat dictionary for each entity, as `pandas.DataFrame` takes them."""
         fields = ("text", "label", "start", "end", "score", "page")
+        linked = is_linked(self)
         return [
             {"document": self.id}
             | {name: getattr(entity, name) for name in fields}
             | {"evidence": entity.evidence[0].source if entity.evidence else None}
+            | (link_columns(entity) if linked else {})
             for entity in self.entities or ()
         ]
 
@@ -192,3 +207,13 @@ def anchors(document: Document) -> set[Span]:
 
 def text_order(entity: Entity) -> tuple[int, int]:
     return entity.start, -entity.end
+
+
+def is_linked(document: Document) -> bool:
+    return any(entity.links is not None for entity in document.entities or ())
+
+
+def link_columns(entity: Entity) -> dict[str, str | None]:
+    """Of its best link, for a table."""
+    best = entity.links[0] if entity.links else None
+    return {"link_id": best.id if best else None, "link_name": best.name if best else None}

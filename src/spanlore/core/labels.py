@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +65,12 @@ def label_text(label: str, meanings: Mapping[str, LabelMeaning]) -> tuple[str, s
     return meaning.words or _spelled_out(label), meaning.description
 
 
+def same_label(first: str, second: str) -> bool:
+    """As `PER`, "Person" and "persons" are."""
+    return _spelled_out(first).removesuffix("s") == _spelled_out(second).removesuffix("s")
+
+
+@lru_cache(4096)
 def _spelled_out(label: str) -> str:
     parts = [part.lower() for part in _WORD_BREAK.split(label) if part]
     return " ".join(_ABBREVIATIONS.get(part, part) for part in parts) or label

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
+from urllib.parse import quote, unquote
 
-from spanlore.core.document import Document, Span
+from spanlore.core.document import Document, Link, Span
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.files import numbered_lines, open_text
 from spanlore.formats.offsets import Claim
@@ -16,6 +17,8 @@ CONFIGURATION = "annotation.conf"
 _MENTION = "_mention"  # brat gives every span a type; this one marks a span that is no entity
 _SPAN = re.compile(r"(T\S*)\s+(\S+)\s+(\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\s(.*))?")
 _RELATION = re.compile(r"(R\S*)\s+(\S+)\s+([^\s:]+):(\S+)\s+([^\s:]+):(\S+)(?:\s.*)?")
+_NORMALISATION = re.compile(r"N\S*\s+\S+\s+(\S+)\s+(\S+:\S+)(?:\s(.*))?")
+_SOURCE = "terms:"  # brat wants every id to name its database
 
 
 def annotations_of(text: Path) -> Path | None:
@@ -97,11 +100,17 @@ def _draft(path: Path, notices: Notices) -> Draft:
                 draft.add_span(span[1], Claim(start, end, span[4] or None), {span[2]} - {_MENTION})
         elif relation := _RELATION.fullmatch(line):
             relations.append((relation, where))
+        elif linked := _NORMALISATION.fullmatch(line):
+            key, code, name = linked.groups()
+            link = Link(
+                unquote(code.removeprefix(_SOURCE)) if code.startswith(_SOURCE) else code, name or None
+            )
+            draft.links[key] = (*draft.links.get(key, ()), link)
         elif line.startswith("*"):
             groups.append(line.split()[2:])
         elif line[:1] in ("E", "A", "M", "N", "#"):
             lost.add(line.split()[0])
-            notices.add("other-annotation", "Events, attributes, normalisations and notes left out", where)
+            notices.add("other-annotation", "Events, attributes and notes left out", where)
         elif line.strip():
             raise SpanloreError(
                 f"found {line[:80]!r}, which is no brat annotation. Mend or remove it.", where
@@ -144,6 +153,10 @@ def _lines(document: Document, types: dict[str, set[str]], notices: Notices) -> 
         parts = list(re.compile(r"[^\r\n]+").finditer(document.text, *span))
         offsets = ";".join(f"{part.start()} {part.end()}" for part in parts)
         yield f"T{number}\t{one_word(label, 'entities')} {offsets}\t{' '.join(part[0] for part in parts)}\n"
+    links = ((at, link) for at, e in enumerate(document.entities or (), start=1) for link in e.links or ())
+    for number, (at, link) in enumerate(links, start=1):
+        code, name = quote(link.id, errors="replace"), " ".join((link.name or "").split())
+        yield f"N{number}\tReference T{at} {_SOURCE}{code}\t{name}\n"
     for number, r in enumerate(document.relations or (), start=1):
         yield f"R{number}\t{one_word(r.label, 'relations')} Arg1:{keys[r.head]} Arg2:{keys[r.tail]}\t\n"
     for cluster in document.clusters or ():

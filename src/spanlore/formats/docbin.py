@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spanlore.core.document import Document, Entity, Span
+from spanlore.core.document import Document, Entity, Link, Span
 from spanlore.core.errors import Notices, needs
 from spanlore.core.files import opened_by_library
 from spanlore.formats.request import Request
@@ -68,7 +68,10 @@ def annotate(doc: "Doc", document: Document) -> int:
     if document.entities is None:
         return 0
     spans = [
-        doc.char_span(*entity.span, entity.label, alignment_mode="expand") for entity in document.entities
+        doc.char_span(
+            *entity.span, entity.label, entity.links[0].id if entity.links else "", alignment_mode="expand"
+        )
+        for entity in document.entities
     ]
     doc.spans[SPANS_KEY] = spans
     doc.spans[SPANS_KEY].attrs["scores"] = [entity.score for entity in document.entities]
@@ -83,12 +86,15 @@ def _document(doc: "Doc", where: str, notices: Notices) -> Document:
             "other-spans", "Documents whose other span groups were left out", f"{where}: {sorted(others)}"
         )
     found = {
-        (s.start_char, -s.end_char, s.label_): None
+        (s.start_char, -s.end_char, s.label_): (Link(s.kb_id_),) if s.kb_id_ else None
         for s in (*doc.spans.get(SPANS_KEY, ()), *doc.ents)
         if s.label_
     }
     annotated = SPANS_KEY in doc.spans or doc.has_annotation("ENT_IOB")
-    entities = [Entity(start, -end, label) for start, end, label in sorted(found, key=lambda key: key[:2])]
+    entities = [
+        Entity(start, -end, label, links=found[start, end, label])
+        for start, end, label in sorted(found, key=lambda key: key[:2])
+    ]
     return Document(
         doc.text,
         id=doc.user_data.get("id"),

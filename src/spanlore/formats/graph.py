@@ -12,7 +12,7 @@ from spanlore.text.layout import Layout
 _SENTENCE_WORDS = 100  # how much of an endless sentence is quoted on either side
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _KEYS = {
-    "node": ("name", "label", "mentions"),
+    "node": ("name", "label", "mentions", "link_id"),
     "edge": ("relation", "score"),
     "all": ("document", "sentence"),
 }
@@ -24,6 +24,7 @@ class Node(NamedTuple):
     label: str
     mentions: str
     sentence: str
+    link_id: str
 
 
 class Edge(NamedTuple):
@@ -37,6 +38,7 @@ class Edge(NamedTuple):
 def merged_graph(document: Document) -> tuple[list[Node], list[Edge]]:
     """A node for each cluster and for each span outside any, named by its first mention that is an entity."""
     layout, labels = Layout.of(document), {entity.span: entity.label for entity in document.entities or ()}
+    ids = {entity.span: entity.links[0].id for entity in document.entities or () if entity.links}
     clustered = {mention for cluster in document.clusters or () for mention in cluster}
     groups = [*map(sorted, document.clusters or ()), *([span] for span in set(document.spans()) - clustered)]
     nodes: list[Node] = []
@@ -44,8 +46,16 @@ def merged_graph(document: Document) -> tuple[list[Node], list[Edge]]:
     for mentions in sorted(filter(None, groups)):
         main = next((mention for mention in mentions if mention in labels), mentions[0])
         texts = " | ".join(dict.fromkeys(_text(document, mention) for mention in mentions))
+        link_id = next((ids[mention] for mention in mentions if mention in ids), "")
         nodes.append(
-            Node(len(nodes), _text(document, main), labels.get(main, ""), texts, _sentence(layout, main))
+            Node(
+                len(nodes),
+                _text(document, main),
+                labels.get(main, ""),
+                texts,
+                _sentence(layout, main),
+                link_id,
+            )
         )
         node_of |= dict.fromkeys(mentions, nodes[-1])
     edges = [

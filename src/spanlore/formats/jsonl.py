@@ -6,7 +6,7 @@ from typing import Any, TextIO
 
 from pydantic import BaseModel, ConfigDict
 
-from spanlore.core.document import Document, Entity, Evidence, Relation, Span
+from spanlore.core.document import Document, Entity, Evidence, Link, Relation, Span
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.validation import validated
 from spanlore.formats.records import Label, Text, converted, json_line, parsed, present
@@ -32,11 +32,18 @@ class _Evidence(_Record):
     text: str
 
 
+class _Link(_Record, coerce_numbers_to_str=True):
+    id: str
+    name: str | None = None
+    score: float | None = None
+
+
 class _Entity(_Span):
     label: Label
     score: float | None = None
     evidence: list[_Evidence] | None = None
     page: Any = None
+    links: list[_Link] | None = None
 
 
 class _Relation(_Record):
@@ -129,7 +136,8 @@ def to_record(document: Document) -> dict[str, Any]:
 
 def _entity(row: _Entity) -> Entity:
     evidence = tuple(Evidence(passage.source, passage.text) for passage in row.evidence or ())
-    return Entity(row.start, row.end, row.label, score=row.score, evidence=evidence)
+    links = None if row.links is None else tuple(Link(link.id, link.name, link.score) for link in row.links)
+    return Entity(row.start, row.end, row.label, score=row.score, evidence=evidence, links=links)
 
 
 def _relation(row: _Relation) -> Relation:
@@ -154,6 +162,9 @@ def _entity_record(entity: Entity) -> dict[str, Any]:
         text=entity.text,
         score=entity.score,
         page=entity.page,
+        links=None
+        if entity.links is None
+        else [present(id=k.id, name=k.name, score=k.score) for k in entity.links],
         evidence=evidence or None,
     )
 

@@ -93,6 +93,7 @@ def results(document: Document, from_name: str, to_name: str, notices: Notices) 
     regions = [
         present(id=f"e{place}", type="labels", from_name=from_name, to_name=to_name, score=entity.score)
         | {"value": {**entity.span._asdict(), "text": entity.text, "labels": [entity.label]}}
+        | ({"meta": {"text": [entity.links[0].id]}} if entity.links else {})
         for place, entity in enumerate(document.entities or ())
     ]
     return regions + [

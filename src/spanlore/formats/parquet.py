@@ -51,10 +51,13 @@ def write(documents: Iterable[Document], path: Path, notices: Notices) -> None:
     span = {"start": number, "end": number}
     scored = {"label": text, "score": pa.float64()}
     evidence = pa.list_(pa.struct({"source": text, "text": text, "page": number}))
+    links = pa.list_(pa.struct({"id": text, "name": text, "score": pa.float64()}))
     columns = {
         "id": text,
         "text": text,
-        "entities": pa.list_(pa.struct(span | scored | {"text": text, "page": number, "evidence": evidence})),
+        "entities": pa.list_(
+            pa.struct(span | scored | {"text": text, "page": number, "links": links, "evidence": evidence})
+        ),
         "relations": pa.list_(pa.struct({"head": pa.struct(span), "tail": pa.struct(span)} | scored)),
         "clusters": pa.list_(pa.list_(pa.struct(span))),
         "other_keys": text,

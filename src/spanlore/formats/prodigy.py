@@ -6,7 +6,7 @@ from typing import Any, TextIO
 
 from pydantic import BaseModel, ConfigDict
 
-from spanlore.core.document import Document, Span
+from spanlore.core.document import Document, Link, Span
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.validation import validated
 from spanlore.formats.offsets import Claim
@@ -22,6 +22,7 @@ class _Span(BaseModel, defer_build=True):
     text: Any = None
     label: Label | None = None
     answer: str = "accept"
+    kb_id: str | int | None = None
 
 
 class _Relation(BaseModel, defer_build=True):
@@ -89,7 +90,9 @@ def _draft(record: Any, where: str, request: Request) -> Draft:
 
     for span in task.spans or ():
         if span.label and span.answer == "accept":
-            add(span, [span.label])
+            key = add(span, [span.label])
+            if span.kb_id not in (None, ""):
+                draft.links[key] = (Link(str(span.kb_id)),)
         else:
             request.notices.add("span-refused", "Spans left out as unlabelled or not accepted", where)
     draft.relations = [
@@ -134,7 +137,11 @@ def _record(document: Document) -> dict[str, Any]:
             }
             for number, (start, end) in enumerate(tokens.spans)
         ],
-        spans=document.entities and [placed(entity.span, entity.label) for entity in document.entities],
+        spans=document.entities
+        and [
+            placed(e.span, e.label) | present(kb_id=e.links[0].id if e.links else None)
+            for e in document.entities
+        ],
         relations=relations or None,
         answer=None if document.entities is None else "accept",
     )

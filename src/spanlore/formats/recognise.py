@@ -33,7 +33,7 @@ _SAMPLE = 200
 
 def recognise(path: Path, request: Request) -> str:
     suffix = suffix_of(path)
-    if binary := _by_signature(path) or (SUFFIXES.get(suffix) if SUFFIXES.get(suffix) in _BINARY else None):
+    if binary := by_signature(path) or (SUFFIXES.get(suffix) if SUFFIXES.get(suffix) in _BINARY else None):
         return binary
     if is_brat(path):
         return "brat"
@@ -59,7 +59,7 @@ def is_brat(path: Path) -> bool:
     return suffix == ".ann" or (suffix == ".txt" and brat.annotations_of(path) is not None)
 
 
-def _by_signature(path: Path) -> str | None:
+def by_signature(path: Path) -> str | None:
     with path.open("rb") as file:
         start = file.read(16)
     if start.startswith(b"PK\x03\x04"):

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from spanlore.core.document import Document
+from spanlore.core.document import Document, Entity, Link
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.formats.jsonl import from_record
 from spanlore.formats.request import Request
@@ -63,6 +63,12 @@ def connected(path: Path, create: bool = False) -> Iterator[sqlite3.Connection]:
 def _as_gold(document: Document) -> Document:
     return replace(
         document,
-        entities=document.entities and [replace(e, score=None, evidence=()) for e in document.entities],
+        entities=document.entities
+        and [replace(e, score=None, evidence=(), links=_given_links(e)) for e in document.entities],
         relations=document.relations and [replace(r, score=None) for r in document.relations],
     )
+
+
+def _given_links(entity: Entity) -> tuple[Link, ...] | None:
+    """The page edits no links, so a model's stay unchecked."""
+    return tuple(link for link in entity.links or () if link.score is None) or None

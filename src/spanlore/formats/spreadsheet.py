@@ -9,6 +9,31 @@ from spanlore.core.document import Document
 from spanlore.core.errors import Notices
 from spanlore.formats.graph import merged_graph, name_of
 
+_ENTITY_COLUMNS = (
+    "document",
+    "text",
+    "label",
+    "start",
+    "end",
+    "score",
+    "page",
+    "evidence",
+    "link_id",
+    "link_name",
+)
+_TRIPLE_COLUMNS = (
+    "head",
+    "relation",
+    "tail",
+    "head_label",
+    "tail_label",
+    "score",
+    "document",
+    "sentence",
+    "head_id",
+    "tail_id",
+)
+
 
 def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
     """Triples if the documents have a relation layer, and otherwise entities."""
@@ -20,19 +45,20 @@ def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
 
 def write_entities(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
     table = csv.writer(out)
-    table.writerow(("document", "text", "label", "start", "end", "score", "page", "evidence"))
+    table.writerow(_ENTITY_COLUMNS)
     for number, document in enumerate(documents, start=1):
         if document.relations or document.clusters:
             notices.add(
                 "layers-lost", "Documents written without their relations and clusters", document.place
             )
         for record in document.to_records():
-            table.writerow(map(_inert, (record | {"document": name_of(document, number)}).values()))
+            row = record | {"document": name_of(document, number)}
+            table.writerow(_inert(row.get(column)) for column in _ENTITY_COLUMNS)
 
 
 def write_triples(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
     table = csv.writer(out)
-    table.writerow(("head", "relation", "tail", "head_label", "tail_label", "score", "document", "sentence"))
+    table.writerow(_TRIPLE_COLUMNS)
     for number, document in enumerate(documents, start=1):
         if document.relations is None:
             notices.add(
@@ -50,6 +76,8 @@ def write_triples(documents: Iterable[Document], out: TextIO, notices: Notices) 
                 score,
                 name_of(document, number),
                 sentence,
+                head.link_id,
+                tail.link_id,
             )
             table.writerow(map(_inert, row))
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from spanlore.core.document import Document, Entity, Relation, Span
+from spanlore.core.document import Document, Entity, Link, Relation, Span
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.formats.jsonl import passed_through
 from spanlore.formats.offsets import (
@@ -31,6 +31,7 @@ class Draft:
     spans: dict[Hashable, tuple[Claim, list[str]]] = field(default_factory=dict)
     relations: list[tuple[Hashable, Hashable, str]] = field(default_factory=list)
     clusters: list[list[Hashable]] = field(default_factory=list)
+    links: dict[Hashable, tuple[Link, ...]] = field(default_factory=dict)
 
     @property
     def claims(self) -> list[Claim]:
@@ -92,7 +93,11 @@ def _document(draft: Draft, counting: str, linked: bool, clustered: bool) -> Doc
             )
         return spans[key]
 
-    entities = [Entity(*spans[key], label) for key, (_, labels) in draft.spans.items() for label in labels]
+    entities = [
+        Entity(*spans[key], label, links=draft.links.get(key))
+        for key, (_, labels) in draft.spans.items()
+        for label in labels
+    ]
     relations = [Relation(at(head), at(tail), label) for head, tail, label in draft.relations]
     return Document(
         draft.text,

@@ -62,7 +62,16 @@ WRITERS: dict[str, Writer] = {suffix: _as_text(write) for suffix, write in _TEXT
     ".spacy": docbin.write,
     ".brat": brat.write,
 }
-_HOLD_EVERYTHING = (WRITERS[".jsonl"], WRITERS[".parquet"])
+_HOLD_ANNOTATED_LABELS = (".jsonl", ".parquet")
+_LOSE_LINKS = (
+    ".conll",
+    ".conll2012",
+    ".dygie.jsonl",
+    ".spert.json",
+    ".doccano.jsonl",
+    ".hf.jsonl",
+    ".hf.parquet",
+)
 
 
 def write(documents: Iterable[Document], path: PathLike, *, overwrite: bool = False) -> Notices:
@@ -71,9 +80,7 @@ def write(documents: Iterable[Document], path: PathLike, *, overwrite: bool = Fa
     check_output(target, overwrite)
     with replacing(target) as draft:
         writer = _writer_for(target)
-        writer(
-            documents if writer in _HOLD_EVERYTHING else _noting_losses(documents, notices), draft, notices
-        )
+        writer(_noting_losses(documents, writer, notices), draft, notices)
     return notices
 
 
@@ -94,9 +101,12 @@ def text_output(target: Path, overwrite: bool) -> Iterator[TextIO]:
         yield out
 
 
-def _noting_losses(documents: Iterable[Document], notices: Notices) -> Iterator[Document]:
+def _noting_losses(documents: Iterable[Document], writer: Writer, notices: Notices) -> Iterator[Document]:
+    suffix = next(suffix for suffix, own in WRITERS.items() if own is writer)
     for document in documents:
-        if document.annotated_labels is not None:
+        if suffix in _LOSE_LINKS and any(entity.links for entity in document.entities or ()):
+            notices.add("links-lost", "Documents written without their links", document.place)
+        if suffix not in _HOLD_ANNOTATED_LABELS and document.annotated_labels is not None:
             message = "Documents written without their annotated_labels; read them back with --annotated"
             notices.add("annotated-lost", message, document.place)
         yield document

@@ -1,9 +1,10 @@
-"""The public knowledge base: a user's documents, to look names up in."""
+"""The public knowledge base: a user's documents and term lists, to look names up in."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import astuple, dataclass, field
 from functools import cached_property
 from itertools import chain
 from pathlib import Path, PurePath
@@ -16,9 +17,13 @@ from spanlore.formats.brat import annotations_of
 from spanlore.formats.reading import STANDARD_INPUT, checked_request, saved_input
 from spanlore.formats.recognise import is_brat
 from spanlore.formats.request import Request
+from spanlore.formats.term_columns import Named
+from spanlore.formats.term_lists import TermRequest, read_terms
 from spanlore.knowledge.database import connect, explained
 from spanlore.knowledge.passages import Passage, passages_of
 from spanlore.knowledge.store import Store
+from spanlore.knowledge.terms.lists import TermLists
+from spanlore.knowledge.terms.spelled import resembling
 from spanlore.knowledge.writer import Outcome, Writer
 from spanlore.text.words import without_surrogates
 
@@ -45,19 +50,37 @@ class KnowledgeBase:
         format: str | None = None,
         text_column: str | None = None,
         offsets: str | None = None,
+        terms: bool = False,
+        label: str | None = None,
+        columns: Named | None = None,
+        separator: str | None = None,
     ) -> Changes:
         """Add files and folders. An unchanged file is skipped and a changed one replaced.
+
+        With `terms` they are term lists. `label` is for terms that have none, `columns` gives the heading of any of
+        "id", "name", "synonyms", "label" and "description", and `separator` stands between synonyms in a cell.
 
         A file that cannot be read does not stop the others; the error comes once they are stored.
         """
         changes, faults = Changes(), []
         request = checked_request(format, text_column, offsets, changes.notices)
+        if not terms and (label or columns or separator):
+            raise SpanloreError(
+                "--label, --separator and the columns of terms are for term lists. Add --terms."
+            )
+        if terms and (text_column or offsets):
+            raise SpanloreError(
+                "--text-column and --offsets are for documents. A term list has a --name-column."
+            )
+        listing = (
+            TermRequest(request.format, label and label.strip(), columns or {}, separator) if terms else None
+        )
         every = request.format not in (None, "brat")
         files = [file for path in paths for file in formats.files_in(Path(path), changes.notices, every)]
         with self._writing(create=True) as writer:
             for file in files:
                 try:
-                    outcome = self._add(writer, file, request)
+                    outcome = self._add(writer, file, request, listing)
                     setattr(changes, outcome, getattr(changes, outcome) + 1)
                 except (SpanloreError, OSError) as error:
                     faults.append(error)
@@ -88,25 +111,30 @@ class KnowledgeBase:
     def search(
         self, query: str, limit: int = 10, *, encoder: PathLike | None = None, dense: bool = False
     ) -> list[Passage]:
-        """Passages with the query's words in a row, then those that share its rarest words.
+        """Terms that are named like the query, passages with its words in a row, then those with its rarest words.
 
-        With `encoder` they are ranked by its keys, and with `dense` found in the index that it built.
+        A term is a passage whose source ends in its id. With `encoder`, passages alone are ranked by its keys,
+        and with `dense` found in the index that it built.
         """
         if limit < 1 or (dense and encoder is None):
             raise SpanloreError("the limit must be 1 or more, and a dense search needs the index's encoder.")
         if encoder is not None:
-            from spanlore.knowledge.retrieval.keys import KeyEncoder
+            from spanlore.knowledge.keys import KeyEncoder
             from spanlore.knowledge.retrieval.search import search_by_keys
 
             return search_by_keys(self._store, KeyEncoder.named(str(encoder)), query, limit, dense)
         finders = (self._store.with_phrase, self._store.with_rare_terms)
         found = chain(*(find(query, labelled, most=limit) for find in finders for labelled in (True, False)))
-        return list(dict.fromkeys(found))[:limit]
+        lists = TermLists(self._store)
+        close, loose = (
+            [Passage(*astuple(term.evidence)) for term in own] for own in resembling(query, lists)
+        )
+        return list(dict.fromkeys([*close, *loose[: limit // 2], *found, *loose]))[:limit]
 
     def index(self, encoder: PathLike, *, progress: bool = True) -> int:
         """Compute the keys of all passages that lack them, for dense search. Returns how many there were."""
+        from spanlore.knowledge.keys import KeyEncoder
         from spanlore.knowledge.retrieval.dense import DenseIndex
-        from spanlore.knowledge.retrieval.keys import KeyEncoder
 
         return DenseIndex(self._store, KeyEncoder.named(str(encoder))).update(progress)
 
@@ -114,12 +142,22 @@ class KnowledgeBase:
         files = self._store.rows(
             "SELECT name, passages, labelled FROM files WHERE state = 'live' ORDER BY name"
         )
+        terms, labels, names = Counter[str](), Counter[str](), 0
+        for file, label, count, named, _ in TermLists(self._store).counts:
+            terms[file] += count
+            labels[label] += count
+            names += named
         return {
             "format_version": self._store.rows("PRAGMA user_version")[0][0],
             "bytes": self.path.stat().st_size,
             "passages": sum(passages for _, passages, _ in files),
             "labelled_passages": sum(labelled for _, _, labelled in files),
-            "files": [{"name": name, "passages": passages} for name, passages, _ in files],
+            "terms": terms.total(),
+            "term_names": names,
+            "term_labels": dict(labels.most_common()),
+            "files": [
+                {"name": name, "passages": passages, "terms": terms[name]} for name, passages, _ in files
+            ],
             "unfinished_files": [
                 name for (name,) in self._store.rows("SELECT name FROM files WHERE state = 'adding'")
             ],
@@ -135,27 +173,35 @@ class KnowledgeBase:
 
     @contextmanager
     def _writing(self, create: bool) -> Iterator[Writer]:
-        with closing(connect(self.path, create)) as connection, explained(self.path):
+        with closing(connect(self.path, create, writing=True)) as connection, explained(self.path):
             yield Writer(connection)
             connection.commit()
 
-    def _add(self, writer: Writer, file: Path, request: Request) -> Outcome:
-        if file != STANDARD_INPUT:
-            name = without_surrogates(str(file))
-            return writer.add(self._key(file), name, _digest(file, request), _passages(file, name, request))
-        with saved_input() as copy:  # known by its content, so that a second pipe does not replace the first
-            digest = _digest(copy, request)
-            name = f"standard-input-{digest[:8]}"
-            return writer.add(name, name, digest, _passages(copy, name, request))
+    def _add(self, writer: Writer, file: Path, request: Request, listing: TermRequest | None) -> Outcome:
+        with saved_input() if file == STANDARD_INPUT else nullcontext(file) as source:
+            digest = _digest(source, request, listing)
+            # A pipe is known by its content, so that a second one does not replace the first.
+            name = without_surrogates(str(file)) if source is file else f"standard-input-{digest[:8]}"
+            key = self._key(file) if source is file else name
+            if listing:
+                return writer.add_terms(
+                    key, name, digest, read_terms(source, listing, request.notices), request.notices
+                )
+            return writer.add(key, name, digest, _passages(source, name, request))
 
     def _key(self, file: Path) -> str:
         """Relative to the base, so that a project folder can move with both inside."""
         return str(relative_path(file, self._folder)).encode(errors="backslashreplace").decode()
 
 
-def _digest(file: Path, request: Request) -> str:
+def _digest(file: Path, request: Request, listing: TermRequest | None) -> str:
     """Of all that a file's passages depend on."""
-    parts = [request.format or "", request.text_column or "", request.offsets or ""]
+    parts = [
+        request.format or "",
+        request.text_column or "",
+        request.offsets or "",
+        *([repr(listing)] if listing else []),
+    ]
     for own in filter(None, (file, annotations_of(file) if is_brat(file) else None)):
         with own.open("rb") as content:
             parts.append(hashlib.file_digest(content, "sha256").hexdigest())

@@ -12,7 +12,7 @@ from spanlore.core.errors import SpanloreError
 from spanlore.knowledge.passages import Passage
 from spanlore.knowledge.tokens import TOKENIZER
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _APPLICATION_ID = 0x53504C4F
 _SECONDS_TO_WAIT = 30
 
@@ -32,6 +32,24 @@ CREATE INDEX IF NOT EXISTS passages_by_file ON passages (file);
 CREATE VIRTUAL TABLE IF NOT EXISTS raw_index USING fts5 (text, content='', columnsize=0, tokenize="{TOKENIZER}");
 CREATE VIRTUAL TABLE IF NOT EXISTS labelled_index USING fts5 (text, content='', columnsize=0, tokenize="{TOKENIZER}");
 PRAGMA application_id = {_APPLICATION_ID};
+"""
+# A name's id begins with its number of words, so that the word index gives short names first.
+_ADDED_IN_2 = f"""
+CREATE TABLE IF NOT EXISTS terms (
+    id INTEGER PRIMARY KEY, file INTEGER NOT NULL, code TEXT NOT NULL, name TEXT NOT NULL, label TEXT NOT NULL,
+    description TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS terms_by_code ON terms (code);
+CREATE TABLE IF NOT EXISTS term_names (
+    id INTEGER PRIMARY KEY, term INTEGER NOT NULL, name TEXT NOT NULL, key TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS term_names_by_key ON term_names (key);
+CREATE VIRTUAL TABLE IF NOT EXISTS term_index USING fts5 (
+    stems, content='', columnsize=0, detail=none, tokenize="ascii tokenchars '+#'");
+CREATE TABLE IF NOT EXISTS term_words (
+    word TEXT, file INTEGER, names INTEGER NOT NULL, PRIMARY KEY (word, file)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS term_counts (
+    file INTEGER NOT NULL, label TEXT NOT NULL, terms INTEGER NOT NULL, names INTEGER NOT NULL,
+    described INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS linked_names (file INTEGER NOT NULL, name TEXT NOT NULL, code TEXT NOT NULL);
 PRAGMA user_version = {FORMAT_VERSION};
 """
 
@@ -40,7 +58,7 @@ def index_of(labelled: bool) -> str:
     return "labelled_index" if labelled else "raw_index"
 
 
-def connect(path: Path | None, create: bool) -> sqlite3.Connection:
+def connect(path: Path | None, create: bool, writing: bool = False) -> sqlite3.Connection:
     """Open the file, or with no path a store in memory.
 
     The journal is SQLite's default, not WAL: the base stays one file that works on read-only media, and
@@ -62,7 +80,7 @@ def connect(path: Path | None, create: bool) -> sqlite3.Connection:
         )
         if create and not tables:
             connection.executescript(
-                f"BEGIN; {_TABLES} INSERT OR IGNORE INTO identity VALUES (1, '{uuid4()}'); COMMIT;"
+                f"BEGIN; {_TABLES} {_ADDED_IN_2} INSERT OR IGNORE INTO identity VALUES (1, '{uuid4()}'); COMMIT;"
             )
         elif application != _APPLICATION_ID:
             raise SpanloreError("is not a knowledge base. Make one with `spanlore kb add`.", str(path))
@@ -72,6 +90,8 @@ def connect(path: Path | None, create: bool) -> sqlite3.Connection:
                 f"this one reads up to {FORMAT_VERSION}. Upgrade spanlore.",
                 str(path),
             )
+        elif writing and version < FORMAT_VERSION:  # a reader takes version 1 as it is
+            connection.executescript(f"BEGIN IMMEDIATE; {_ADDED_IN_2} COMMIT;")
         connection.execute("PRAGMA cache_spill = OFF")  # a spill would lock readers out until the commit
     return connection
 

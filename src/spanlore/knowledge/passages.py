@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from spanlore.core.document import Document, Entity, Span
 from spanlore.knowledge.tokens import BY_CHARACTER, PUNCTUATION
+from spanlore.text.abbreviations import Abbreviations
 from spanlore.text.layout import Layout
 from spanlore.text.words import without_surrogates
 
@@ -22,7 +23,7 @@ _SIXTEEN_TOKENS = re.compile(rf"(?:(?:[^\s{PUNCTUATION}{BY_CHARACTER}]{{1,60}}+|
 class Passage:
     """`entities` is `None` for raw knowledge. `source` is the file, with `#id` if it has several documents.
 
-    `annotated_labels` are its document's.
+    `annotated_labels` are its document's, and `linked` its document's names with their ids, on the first passage.
     """
 
     source: str
@@ -30,6 +31,7 @@ class Passage:
     entities: tuple[Entity, ...] | None = None
     id: int = field(default=0, compare=False, repr=False)
     annotated_labels: Sequence[str] | None = field(default=None, compare=False, repr=False)
+    linked: Sequence[tuple[str, str]] = field(default=(), compare=False, repr=False)
 
 
 def passages_of(document: Document, source: str) -> Iterator[Passage]:
@@ -44,6 +46,7 @@ def passages_of(document: Document, source: str) -> Iterator[Passage]:
     # Labelled text is cut by sentence, so that training can keep a sentence's own labels from it.
     layout = Layout.of(document)
     entities = sorted(document.entities, key=lambda entity: entity.span)
+    linked = list(linked_names(document))
     for sentence in layout.sentence_ranges():
         for start, end in _ranges(text, layout.characters(sentence)):
             first, last = (bisect_left(entities, at, key=lambda entity: entity.start) for at in (start, end))
@@ -52,7 +55,25 @@ def passages_of(document: Document, source: str) -> Iterator[Passage]:
                 for e in entities[first:last]
                 if e.end <= end
             )
-            yield Passage(source, text[start:end], tuple(inside), annotated_labels=document.annotated_labels)
+            yield Passage(
+                source,
+                text[start:end],
+                tuple(inside),
+                annotated_labels=document.annotated_labels,
+                linked=linked,
+            )
+            linked = []
+
+
+def linked_names(document: Document) -> Iterator[tuple[str, str]]:
+    """Each name that has a link, as written and with abbreviations spelt out, and the id."""
+    linked = [entity for entity in document.entities or () if entity.links]
+    abbreviations = Abbreviations(document if linked else Document(""))
+    for entity in linked:
+        for name in dict.fromkeys((entity.text, abbreviations.spelled_out(entity.span))):
+            yield from (
+                (without_surrogates(name), without_surrogates(link.id)) for link in entity.links or ()
+            )
 
 
 def _ranges(text: str, within: Span) -> Iterator[Span]:

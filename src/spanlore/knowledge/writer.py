@@ -2,17 +2,19 @@
 
 import sqlite3
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Literal
 
-from spanlore.core.errors import SpanloreError
+from spanlore.core.errors import Notices, SpanloreError
+from spanlore.formats.term_lists import TermRow
 from spanlore.knowledge.database import entities_as_json, index_of
 from spanlore.knowledge.passages import Passage
+from spanlore.knowledge.term_writer import TermWriter, delete_terms
 from spanlore.knowledge.tokens import indexed
 
 Outcome = Literal["added", "replaced", "unchanged"]
-_BATCH = 2000
+_BATCH, _TERMS_A_BATCH = 2000, 50_000
 _SECONDS_BETWEEN_COMMITS = 1.0
 
 
@@ -25,42 +27,75 @@ class Writer:
 
     def add(self, path: str, name: str, digest: str, passages: Iterable[Passage]) -> Outcome:
         """Store one file's passages. Its old version stays visible until the new one is whole."""
+        outcome, file, stored = self._begin(path, name, digest, resume=True)
+        remaining = iter(()) if outcome == "unchanged" else islice(passages, stored, None)
+        while batch := list(islice(remaining, _BATCH)):
+            self._insert(file, stored, batch)
+            stored += len(batch)
+        self._publish(path, file)
+        return outcome
+
+    def add_terms(
+        self, path: str, name: str, digest: str, rows: Iterator[TermRow], notices: Notices
+    ) -> Outcome:
+        """The same for a term list. One that was stopped starts again, since its rows depend on one another."""
+        outcome, file, _ = self._begin(path, name, digest, resume=False)
+        terms = TermWriter(self._db, file, notices)
+        try:
+            while outcome != "unchanged" and (batch := list(islice(rows, _TERMS_A_BATCH))):
+                self._claim(file, 0, [], name)
+                terms.insert(batch)
+                self._commit_when_due()
+        except SpanloreError:
+            self.remove([file])
+            raise
         self._lock()
-        versions = self._db.execute(
-            "SELECT state, id, digest, passages FROM files WHERE path = ? AND state != 'removed'", (path,)
-        ).fetchall()
-        state, file, _, stored = next((row for row in versions if row[2] == digest), (None, None, None, 0))
-        if file is None:
-            insert = "INSERT INTO files (path, name, digest, state) VALUES (?, ?, ?, 'adding')"
-            file = self._db.execute(insert, (path, name, digest)).lastrowid
-        if state != "live":
-            remaining = islice(passages, stored, None)
-            while batch := list(islice(remaining, _BATCH)):
-                self._insert(file, stored, batch)
-                stored += len(batch)
-        if versions != [("live", file, digest, stored)]:
-            self._db.execute(
-                "UPDATE files SET state = iif(id = ?, 'live', 'removed') WHERE path = ?", (file, path)
-            )
-        self._sweep()
-        if state == "live":
-            return "unchanged"
-        return "replaced" if any(row[0] == "live" for row in versions) else "added"
+        terms.finish()
+        self._publish(path, file)
+        if outcome != "unchanged":
+            terms.note_shared_names()
+        return outcome
 
     def remove(self, files: Iterable[int]) -> None:
         self._db.executemany("UPDATE files SET state = 'removed' WHERE id = ?", ((file,) for file in files))
         self._sweep()
 
-    def _insert(self, file: int | None, stored: int, batch: list[Passage]) -> None:
+    def _begin(self, path: str, name: str, digest: str, resume: bool) -> tuple[Outcome, int, int]:
+        """What adding will do, the row of this version of the file, and how many passages it has so far."""
+        self._lock()
+        versions = self._db.execute(
+            "SELECT state, id, digest, passages FROM files WHERE path = ? AND state != 'removed'", (path,)
+        ).fetchall()
+        same = (row for row in versions if row[2] == digest and (resume or row[0] == "live"))
+        state, file, _, stored = next(same, (None, None, None, 0))
+        if file is None:
+            insert = "INSERT INTO files (path, name, digest, state) VALUES (?, ?, ?, 'adding') RETURNING id"
+            ((file,),) = self._db.execute(insert, (path, name, digest)).fetchall()
+        if state == "live":
+            return "unchanged", file, stored
+        return "replaced" if any(row[0] == "live" for row in versions) else "added", file, stored
+
+    def _publish(self, path: str, file: int) -> None:
+        self._db.execute(
+            "UPDATE files SET state = iif(id = ?1, 'live', 'removed') "
+            "WHERE path = ?2 AND NOT (id = ?1 AND state = 'live')",
+            (file, path),
+        )
+        self._sweep()
+
+    def _claim(self, file: int, stored: int, batch: list[Passage], source: str) -> None:
         claimed = self._db.execute(
             "UPDATE files SET passages = passages + ?, labelled = labelled + ? "
             "WHERE id = ? AND passages = ? AND state = 'adding'",
             (len(batch), sum(passage.entities is not None for passage in batch), file, stored),
         )
         if not claimed.rowcount:
-            raise SpanloreError(
-                "another process is adding this file. Try again when it is done.", batch[0].source
-            )
+            raise SpanloreError("another process is adding this file. Try again when it is done.", source)
+
+    def _insert(self, file: int, stored: int, batch: list[Passage]) -> None:
+        self._claim(file, stored, batch, batch[0].source)
+        linked = ((file, *pair) for passage in batch for pair in passage.linked)
+        self._db.executemany("INSERT INTO linked_names VALUES (?, ?, ?)", linked)
         (last,) = self._db.execute(
             "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'passages'"
         ).fetchone()
@@ -92,6 +127,8 @@ class Writer:
                 self._db.execute(delete, (number, indexed(text)))
             self._db.executemany("DELETE FROM passages WHERE id = ?", (row[:1] for row in rows))
             self._commit_when_due()
+        if self._db.execute(removed).fetchone():
+            delete_terms(self._db, removed)
         self._db.execute("DELETE FROM files WHERE state = 'removed'")
         self._commit_when_due()
 

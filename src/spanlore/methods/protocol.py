@@ -7,7 +7,8 @@ from pydantic import BaseModel
 
 from spanlore.core.document import Document
 from spanlore.core.errors import Notices
-from spanlore.knowledge.retrieval.retriever import Knowledge, Retriever
+from spanlore.knowledge.consulted import Knowledge
+from spanlore.knowledge.retrieval.retriever import Retriever
 from spanlore.methods.candidates import Overlap
 from spanlore.text.layout import Layout
 

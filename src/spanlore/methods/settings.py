@@ -6,6 +6,10 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from spanlore.core.labels import LabelMeaning
+from spanlore.knowledge.meanings import DEFAULT_ENCODER
+
+# What a model that was saved without a setting did. It goes on doing so, whatever the default is.
+FORMERLY = {"abbreviations": False, "recurring_names": 0.0}
 
 
 class TrainingSettings(BaseModel):
@@ -29,6 +33,8 @@ class TrainingSettings(BaseModel):
     window: int = Field(256, ge=16)
     context: int = Field(32, ge=0)
     labels: dict[str, LabelMeaning] = {}
+    abbreviations: bool = True
+    sentence_encoder: str = DEFAULT_ENCODER
 
     def epochs_for(self, sentences: int, effort: int) -> int:
         """24 epochs for 40 sentences, 15 for 100, and 3 from 2,000; times the `effort` that a task needs."""

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from spanlore.core.errors import SpanloreError
-from spanlore.knowledge.retrieval.keys import KeyEncoder
-from spanlore.knowledge.retrieval.retriever import Knowledge
+from spanlore.knowledge.consulted import Knowledge
+from spanlore.knowledge.keys import KeyEncoder
+from spanlore.knowledge.meanings import SentenceEncoder
 from spanlore.methods.catalogue import KINDS
 from spanlore.methods.protocol import Predictor
 from spanlore.model import folder
@@ -21,6 +22,8 @@ class Exported:
         self._network = OnnxNetwork(path / folder.GRAPHS)
         searches = (path / folder.KEY_GRAPHS).exists()
         self.keys = KeyEncoder(OnnxNetwork(path / folder.KEY_GRAPHS)) if searches else None
+        links = (path / folder.SENTENCE_GRAPHS).exists()
+        self.sentences = SentenceEncoder.of(OnnxNetwork(path / folder.SENTENCE_GRAPHS)) if links else None
         self._opened = self._files()
 
     def predictor_for(self, knowledge: Knowledge | None) -> Predictor:
@@ -38,6 +41,8 @@ class Exported:
 
     def _files(self) -> dict[Path, tuple[int, int]]:
         files = (
-            file for name in (folder.GRAPHS, folder.KEY_GRAPHS) for file in (self._path / name).glob("*")
+            file
+            for name in (folder.GRAPHS, folder.KEY_GRAPHS, folder.SENTENCE_GRAPHS)
+            for file in (self._path / name).glob("*")
         )
         return {file: (file.stat().st_size, file.stat().st_mtime_ns) for file in files}

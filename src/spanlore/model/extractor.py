@@ -27,7 +27,7 @@ class Extractor:
 
     def __init__(self, model: Model, notices: Notices) -> None:
         self._model, self.notices = model, notices
-        if model.store and model.predictor.retriever is None:
+        if model.knowledge and model.predictor.retriever is None and model.knowledge.terms is None:
             advice = "only a span or tagger model that was trained with --kb looks names up"
             notices.add("unused-knowledge", f"The knowledge base is not read: {advice}.")
 
@@ -102,18 +102,21 @@ def load(
     kb: KnowledgeBase | PathLike | Literal[False] | None = None,
     labels: LabelSource | None = None,
     lookup_budget: float | None = None,
+    spelling_only: bool = False,
 ) -> Extractor:
     """Open a model folder or a Hugging Face Hub repository, on a GPU if there is one.
 
     A model trained with a knowledge base reads that one again, unless `kb` is another or `False`.
     `labels`, a file or mapping of label words, asks a template or pre-trained span model for further labels.
     `lookup_budget` is how much a sentence may read, as a multiple of its own length.
+    With `spelling_only`, entities are linked to terms without a sentence encoder.
     """
     if lookup_budget is not None and not 0 < lookup_budget <= 1000:
         raise SpanloreError(
             f"the lookup budget is {lookup_budget}. Give more than 0, up to 1000; or --no-kb."
         )
-    changes = {} if lookup_budget is None else {"lookup_budget": lookup_budget}
+    changes: dict[str, Any] = {} if lookup_budget is None else {"lookup_budget": lookup_budget}
+    changes |= {"sentence_encoder": ""} if spelling_only else {}
     place = local_folder(path)
     model, notices = read_model(place, changes), Notices()
     if labels:

@@ -7,16 +7,19 @@ from typing import Any
 
 from spanlore.core.document import Document
 from spanlore.core.errors import SpanloreError
-from spanlore.knowledge.retrieval.keys import KeyEncoder
-from spanlore.knowledge.retrieval.retriever import Knowledge
+from spanlore.knowledge.consulted import Knowledge
+from spanlore.knowledge.keys import KeyEncoder
+from spanlore.knowledge.meanings import SentenceEncoder
 from spanlore.knowledge.store import Store
 from spanlore.methods.protocol import Inventory, Method, Predictor
 from spanlore.model.exported import Exported
 from spanlore.model.provenance import Provenance
 from spanlore.scoring.calibration import Calibration
 from spanlore.stages import Stage
+from spanlore.stages.abbreviations import with_abbreviations
 from spanlore.stages.calibration import calibrated
 from spanlore.stages.corrections import Corrections
+from spanlore.stages.links import with_links
 
 _CHARACTERS_AT_ONCE = 30_000
 _DOCUMENTS_AT_ONCE = 128
@@ -24,18 +27,28 @@ _DOCUMENTS_AT_ONCE = 128
 # In the order in which they run. A line gives `None` for a model that does without its stage.
 STAGES: tuple[Callable[["Model"], Stage | None], ...] = (
     lambda model: partial(calibrated, maps=model.calibration),
+    lambda model: with_abbreviations if model.settings.abbreviations else None,
     lambda model: Corrections(model.provenance.corrections, model.inventory.overlap != "flat"),
+    lambda model: (
+        partial(with_links, knowledge=model.knowledge, labels=model.inventory.labels)
+        if model.knowledge
+        else None
+    ),
 )
 
 
 @dataclass(frozen=True)
 class Model:
-    """`store` is the knowledge base in use, and `keys` the encoder by which a tagger searches it."""
+    """`store` is the knowledge base in use, and `keys` the encoder by which a tagger searches it.
+
+    `sentences` is the sentence encoder that it keeps in its folder. Without one, it opens one by name if need be.
+    """
 
     weights: Method | Exported
     provenance: Provenance = field(default_factory=Provenance)
     store: Store | None = None
     keys: KeyEncoder | None = None
+    sentences: SentenceEncoder | None = None
     calibration: dict[str, Calibration] = field(default_factory=dict)
     measurements: dict[str, Any] = field(default_factory=dict)
 
@@ -66,7 +79,12 @@ class Model:
 
     @cached_property
     def knowledge(self) -> Knowledge | None:
-        return Knowledge(self.store, self.provenance.examples, self.keys) if self.store else None
+        if self.store is None:
+            return None
+        sentences = self.sentences or SentenceEncoder.named(
+            self.settings.sentence_encoder, self.settings.precision
+        )
+        return Knowledge(self.store, self.provenance.examples, self.keys, sentences)
 
     @cached_property
     def predictor(self) -> Predictor:

@@ -1,14 +1,16 @@
 """Between a model and its folder. An exported one opens without torch."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from spanlore.core.errors import SpanloreError
 from spanlore.core.output import relative_path
-from spanlore.knowledge.retrieval.keys import KeyEncoder
+from spanlore.knowledge.keys import KeyEncoder
+from spanlore.knowledge.meanings import SentenceEncoder
 from spanlore.methods.catalogue import KINDS
-from spanlore.methods.protocol import Method
+from spanlore.methods.settings import FORMERLY
 from spanlore.model import folder
 from spanlore.model.exported import Exported
 from spanlore.model.model import Model
@@ -34,7 +36,7 @@ def write_model(path: Path, model: Model, overwrite: bool) -> None:
         if isinstance(model.weights, Exported):
             model.weights.copy_to(draft)
         else:
-            _write_method(draft, model.weights, model.keys)
+            _write_weights(draft, model)
         model.provenance.write(draft)
         (draft / folder.CARD).write_text(
             model_card(manifest.model_dump()), encoding="utf-8", errors="replace"
@@ -48,45 +50,56 @@ def read_model(path: Path, changes: Mapping[str, Any]) -> Model:
         raise SpanloreError(f"uses an unknown method, {manifest.method!r}. Upgrade spanlore.", str(path))
     kind = KINDS[manifest.method]
     try:
-        known = {name: value for name, value in changes.items() if name in kind.settings.model_fields}
-        parts = (
-            path,
-            manifest.method,
-            kind.settings(**manifest.settings | known),
-            kind.inventory(**manifest.inventory),
+        given: dict[str, Any] = FORMERLY | manifest.settings | dict(changes)
+        known = {
+            name: given[name]
+            for name in given
+            if name in manifest.settings or name in kind.settings.model_fields
+        }
+        read = _read_graphs if manifest.runtime == "onnx" else _read_weights
+        model = read(path, manifest.method, kind.settings(**known), kind.inventory(**manifest.inventory))
+        return replace(
+            model,
+            provenance=Provenance.read(path, manifest),
+            sentences=model.sentences if model.settings.sentence_encoder else None,
+            calibration={layer: Calibration(*line) for layer, line in manifest.calibration.items()},
+            measurements=manifest.measurements,
         )
-        weights, keys = _read_graphs(*parts) if manifest.runtime == "onnx" else _read_method(*parts)
-        calibration = {layer: Calibration(*line) for layer, line in manifest.calibration.items()}
-        return Model(weights, Provenance.read(path, manifest), None, keys, calibration, manifest.measurements)
     except (ValueError, KeyError, RuntimeError) as error:
         raise folder.damaged(path, "its files do not fit one another") from error
 
 
-def _write_method(path: Path, method: Method, keys: KeyEncoder | None) -> None:
+def _write_weights(path: Path, model: Model) -> None:
     from safetensors.torch import save_file
 
-    from spanlore.backends.torch.runner import TorchKeys
+    from spanlore.backends.torch.runner import TorchFrozen
 
-    method.encoder.save(path / folder.ENCODER)
-    save_file(method.heads.state_dict(), path / folder.HEADS)
-    if keys and isinstance(keys.network, TorchKeys):
-        keys.network.encoder.save(path / folder.KEY_ENCODER)
+    model.method.encoder.save(path / folder.ENCODER)
+    save_file(model.method.heads.state_dict(), path / folder.HEADS)
+    for name, frozen in ((folder.KEY_ENCODER, model.keys), (folder.SENTENCE_ENCODER, model.sentences)):
+        if frozen and isinstance(frozen.network, TorchFrozen):
+            frozen.network.encoder.save(path / name)
 
 
-def _read_method(path: Path, name: str, settings: Any, inventory: Any) -> tuple[Method, KeyEncoder | None]:
+def _read_weights(path: Path, name: str, settings: Any, inventory: Any) -> Model:
     from safetensors.torch import load_file
 
     from spanlore.backends.torch.encoder import Encoder
     from spanlore.backends.torch.hardware import best_device
+    from spanlore.backends.torch.runner import TorchFrozen
 
-    kind = KINDS[name]
+    kind, keys, sentences = KINDS[name], path / folder.KEY_ENCODER, path / folder.SENTENCE_ENCODER
     method = kind.build(Encoder(str(path / folder.ENCODER), kind.generative), settings, inventory)
     method.heads.load_state_dict(load_file(path / folder.HEADS))
-    searches = (path / folder.KEY_ENCODER).exists()
-    keys = KeyEncoder.named(str(path / folder.KEY_ENCODER), settings.precision) if searches else None
-    return method.to(best_device()).eval(), keys
+    return Model(
+        method.to(best_device()).eval(),
+        keys=KeyEncoder.named(str(keys), settings.precision) if keys.exists() else None,
+        sentences=SentenceEncoder.of(TorchFrozen(Encoder(str(sentences)), settings.precision))
+        if sentences.exists()
+        else None,
+    )
 
 
-def _read_graphs(path: Path, name: str, settings: Any, inventory: Any) -> tuple[Exported, KeyEncoder | None]:
+def _read_graphs(path: Path, name: str, settings: Any, inventory: Any) -> Model:
     exported = Exported(path, name, settings, inventory)
-    return exported, exported.keys
+    return Model(exported, keys=exported.keys, sentences=exported.sentences)

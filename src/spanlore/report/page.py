@@ -8,7 +8,7 @@ from typing import Any, TextIO
 from spanlore.core.document import Document
 from spanlore.core.errors import Notices
 from spanlore.report.marks import hue, marks
-from spanlore.report.rows import calibration_line, score_rows
+from spanlore.report.rows import accuracy_line, calibration_line, score_rows
 
 
 def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
@@ -43,6 +43,7 @@ def _render(out: TextIO, title: str, **values: Any) -> None:
             title=title,
             marks=marks,
             hue=hue,
+            accuracy_line=accuracy_line,
             score_rows=score_rows,
             calibration_line=calibration_line,
             **values,

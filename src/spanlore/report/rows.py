@@ -21,6 +21,12 @@ def headings(result: Mapping[str, Any]) -> tuple[str, ...]:
     return ("precision", "recall", "F1", "gold", *(["95% interval of F1"] if "interval" in result else []))
 
 
+def accuracy_line(result: Mapping[str, Any]) -> str:
+    if "accuracy" not in result:
+        return ""
+    return f"Accuracy on the {result['found']} gold spans that were found: {100 * result['accuracy']:.1f}."
+
+
 def calibration_line(result: Mapping[str, Any]) -> str:
     """How far scores are from probabilities, and what some thresholds would give."""
     if "calibration_error" not in result:

@@ -11,7 +11,7 @@ from rich.text import Text
 from spanlore.core.document import Document, Span
 from spanlore.report.marks import Marked, hue, marks
 from spanlore.report.printable import printable
-from spanlore.report.rows import calibration_line, headings, score_rows
+from spanlore.report.rows import accuracy_line, calibration_line, headings, score_rows
 
 
 def highlighted(document: Document) -> Text:
@@ -59,12 +59,15 @@ def score_tables(scores: Mapping[str, Mapping[str, Any]]) -> Iterator[Renderable
         if "errors" in result:
             errors = (f"{count} {kind.replace('_', ' ')}" for kind, count in result["errors"].items())
             yield f"Errors: {', '.join(errors)}."
-        if line := calibration_line(result):
+        if line := calibration_line(result) or accuracy_line(result):
             yield line
 
 
 def _caption(item: Marked) -> str:
-    return (f" {item.entity.label}" if item.entity else "") + (f" #{item.cluster}" if item.cluster else "")
+    link = f" = {item.entity.links[0].id}" if item.entity and item.entity.links else ""
+    return (f" {item.entity.label}{link}" if item.entity else "") + (
+        f" #{item.cluster}" if item.cluster else ""
+    )
 
 
 def _style(label: str) -> str:

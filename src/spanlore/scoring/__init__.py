@@ -4,10 +4,11 @@ from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from itertools import zip_longest
 from typing import Any
 
-from spanlore.core.document import Document
+from spanlore.core.document import Document, is_linked
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.scoring.coreference import CoreferenceScores
 from spanlore.scoring.entities import EntityScores
+from spanlore.scoring.links import LinkScores
 from spanlore.scoring.partial import judged
 from spanlore.scoring.relations import RelationScores
 
@@ -35,12 +36,15 @@ def score_pairs(
         "relations": ("relations", RelationScores(symmetric)),
         "coreference": ("clusters", CoreferenceScores()),
     }
-    scored = set()
+    links, scored = LinkScores(), set[str]()
     for gold, whole in pairs:
         predicted = judged(gold, whole)
         if predicted.entities != whole.entities:
             message = "Documents with predictions not scored, since the gold did not look for their labels"
             notices.add("not-looked-for", message, gold.place)
+        if is_linked(gold) or gold.entities == ():  # where there is no entity, any link is wrong
+            links.add(gold, predicted)
+            scored.update(["links"] if is_linked(gold) and is_linked(predicted) else [])
         for name, (layer, scorer) in scorers.items():
             if getattr(gold, layer) is not None:
                 scorer.add(gold, predicted)
@@ -54,6 +58,8 @@ def score_pairs(
             'Give labelled documents, with "entities" in JSONL or tags in CoNLL.'
         )
     scores = Scores({name: scorer.as_data() for name, (_, scorer) in scorers.items() if name in scored})
+    if "links" in scored:
+        scores["links"] = links.as_data()
     if calibrated is not None and "entities" in scores:
         scores["entities"]["calibrated"] = calibrated
     scores.notices = notices

@@ -37,7 +37,13 @@ class Corrections:
         by_word, there = self._by_word[id(unit.layout.document)], unit.layout.characters(unit.words)
         items = [item for word in range(*unit.words) for item in by_word.get(word, ())]
         entities = [
-            replace(e, **move(e.span)._asdict(), score=1.0, evidence=())
+            replace(
+                e,
+                **move(e.span)._asdict(),
+                score=1.0,
+                evidence=(),
+                links=e.links and tuple(replace(k, score=1.0) for k in e.links),
+            )
             for e in items
             if isinstance(e, Entity)
         ]

@@ -48,6 +48,11 @@ class PieceTokenizer:
             previous_end = end
         return result
 
+    def sentence(self, text: str, most: int) -> list[int]:
+        """Up to `most` pieces of a text's beginning, as a sentence encoder was trained to read it."""
+        ids = self._tokenizer.encode(without_surrogates(text[: 20 * most]), add_special_tokens=False).ids
+        return [*self.opening, *ids[: most - len(self.opening) - len(self.closing)], *self.closing]
+
     def unreadable_share(self, words: Iterable[str]) -> float:
         """The share of words in a script that the vocabulary lacks, or only spells out."""
         verdicts = [self._is_unreadable(word) for word in words if word[0].isalpha()]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spanlore import formats
-from spanlore.backends.torch.runner import TorchKeys
+from spanlore.backends.torch.runner import TorchFrozen
 from spanlore.core.document import Document
 from spanlore.core.errors import Notices, SpanloreError, needs
 from spanlore.core.output import PathLike, scratch_beside
@@ -64,11 +64,23 @@ def export(
     probe = KINDS[method.name].predictor_on(recorder, method.settings, method.inventory, None)
     probe.predict([Document(_PROBE), *gold[:_TYPICAL]])
     with scratch_beside(Path(output)) as graphs:
-        write_graphs(recorder, graphs / folder.GRAPHS, provenance.knowledge_base is not None, int8)
-        if original.keys and isinstance(original.keys.network, TorchKeys):
-            write_graphs(original.keys.network, graphs / folder.KEY_GRAPHS)
+        write_graphs(
+            recorder,
+            graphs / folder.GRAPHS,
+            recorder.reader is not None and provenance.knowledge_base is not None,
+            int8,
+        )
+        # Terms given at export are linked without torch too.
+        sentences = (
+            original.knowledge.sentences
+            if original.knowledge and original.knowledge.terms
+            else original.sentences
+        )
+        for name, frozen in ((folder.KEY_GRAPHS, original.keys), (folder.SENTENCE_GRAPHS, sentences)):
+            if frozen and isinstance(frozen.network, TorchFrozen):
+                write_graphs(frozen.network, graphs / name)
         weights = Exported(graphs, method.name, method.settings, method.inventory)
-        exported = replace(original, weights=weights, keys=weights.keys)
+        exported = replace(original, weights=weights, keys=weights.keys, sentences=weights.sentences)
         if gold:
             check = _compared(original.predictor, exported.predictor, gold, max_loss, int8)
             exported = replace(exported, measurements=original.measurements | {"export": check})

@@ -18,8 +18,9 @@ from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.progress import Progress
 from spanlore.formats.jsonl import to_record
 from spanlore.formats.records import json_line
-from spanlore.knowledge.retrieval.keys import KeyEncoder
-from spanlore.knowledge.retrieval.retriever import Knowledge
+from spanlore.knowledge.consulted import Knowledge
+from spanlore.knowledge.keys import KeyEncoder
+from spanlore.knowledge.meanings import SentenceEncoder
 from spanlore.knowledge.retrieval.settings import KeySearchSettings
 from spanlore.knowledge.store import Store
 from spanlore.methods.catalogue import Kind, with_labels
@@ -55,20 +56,22 @@ class Recipe:
 
     def fit(self, corpora: Sequence[list[Layout]], dev: list[Document], notices: Notices) -> Model:
         corpora, provenance = carried(corpora, self.base, self.keep)
-        kb = self.store.path if self.store and not self.kind.generative else None
-        provenance = replace(provenance, knowledge_base=kb, is_base=self.pretraining)
         layouts = list(chain(*corpora))
         base = self.base and self.base.method
         encoder = base.encoder.copy() if base else Encoder(str(self.settings.encoder), self.kind.generative)
         keys = self._keys(encoder)
         knowledge = Knowledge(self.store, provenance.examples, keys) if self.store else None
+        has_terms = bool(knowledge and knowledge.terms)
+        kb = self.store.path if self.store and (has_terms or not self.kind.generative) else None
+        provenance = replace(provenance, knowledge_base=kb, is_base=self.pretraining)
+        sentences = self._sentence_encoder() if has_terms else None
         setup = Setup(self.pretraining, base.inventory if base else None, knowledge)
         inventory = self.kind.build.take_inventory(layouts, self.settings, setup)
         torch.manual_seed(self.settings.seed)
         learner = self.kind.build(encoder, self.settings, inventory, knowledge)
         if isinstance(base, self.kind.build):
             learner.inherit(base)
-        model = Model(learner, provenance, self.store, keys)
+        model = Model(learner, provenance, self.store, keys, sentences)
         examples = [e for corpus in corpora for e in learner.examples(corpus, notices, self.pretraining)]
         if self.settings.labels and not inventory.worded:
             reason = "only a template model, or a span model from `pretrain`, reads them"
@@ -79,7 +82,7 @@ class Recipe:
         def dev_f1s(found: list[Document]) -> dict[str, float]:
             pairs = zip(dev, found, strict=True)
             scores = score_pairs(pairs, Notices(), symmetric=model.predictor.symmetric)
-            return {layer: own["f1"] for layer, own in scores.items()}
+            return {layer: own["f1"] for layer, own in scores.items() if layer != "links"}
 
         def dev_score() -> float:
             checks.append(list(model.annotate(dev)))
@@ -105,6 +108,14 @@ class Recipe:
     def scratch(self, salt: str, documents: Iterable[Document], suffix: str) -> Path | None:
         run = f"{salt}{self.settings.model_dump_json()}{self.pretraining}{self.store and self.store.path}"
         return self.output and scratch_file(self.output, run, documents, suffix)
+
+    def _sentence_encoder(self) -> SentenceEncoder | None:
+        """Opened now, so that a wrong name shows before the training."""
+        name, base = self.settings.sentence_encoder, self.base
+        if base and base.sentences and base.settings.sentence_encoder == name:
+            return base.sentences
+        named = SentenceEncoder.named(name, self.settings.precision)
+        return named and SentenceEncoder.of(named.network)
 
     def _keys(self, encoder: Encoder) -> KeyEncoder | None:
         settings = self.settings

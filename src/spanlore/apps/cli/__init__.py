@@ -17,6 +17,7 @@ from spanlore.apps.cli import (
     export,
     extract,
     kb,
+    link,
     score,
     serve,
     suggest,
@@ -39,6 +40,7 @@ app.command("train", help="Train a model. If it is stopped, the same command res
 app.command("pretrain", help="Train a model for others to start --from, on one or more corpora.")(train.train)
 for command in (
     extract.extract,
+    link.link,
     evaluate.evaluate,
     score.score,
     convert.convert,

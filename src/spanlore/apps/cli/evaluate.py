@@ -12,6 +12,7 @@ from spanlore.apps.cli.shared import (
     Offsets,
     Overwrite,
     Report,
+    SpellingOnly,
     load_model,
     print_scores,
 )
@@ -24,6 +25,7 @@ def evaluate(
     no_kb: NoKb = False,
     labels: Labels = None,
     lookup_budget: LookupBudget = None,
+    spelling_only: SpellingOnly = False,
     as_json: AsJson = False,
     output: Report = None,
     format: Format = None,
@@ -35,9 +37,9 @@ def evaluate(
     notices = spanlore.Notices()
     documents = spanlore.stream(gold, format, notices=notices, offsets=offsets, annotated=annotated)
     print_scores(
-        load_model(model, kb, no_kb, labels=labels, lookup_budget=lookup_budget).evaluate(
-            documents, report=output, overwrite=overwrite
-        ),
+        load_model(
+            model, kb, no_kb, labels=labels, lookup_budget=lookup_budget, spelling_only=spelling_only
+        ).evaluate(documents, report=output, overwrite=overwrite),
         notices,
         as_json,
     )

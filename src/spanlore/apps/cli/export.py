@@ -4,7 +4,16 @@ from typing import Annotated
 from typer import Option
 
 import spanlore
-from spanlore.apps.cli.shared import Model, ModelOutput, Overwrite, load_model, tell, tell_f1s, tell_notices
+from spanlore.apps.cli.shared import (
+    Kb,
+    Model,
+    ModelOutput,
+    Overwrite,
+    load_model,
+    tell,
+    tell_f1s,
+    tell_notices,
+)
 
 
 def export(
@@ -14,13 +23,14 @@ def export(
     dev: Annotated[
         Path | None, Option(help="Labelled documents to check on [the training examples].")
     ] = None,
+    kb: Kb = None,
     max_loss: Annotated[float, Option(help="Refuse if F1 falls by more than this, from 0 to 1.")] = 0.01,
     no_examples: Annotated[bool, Option("--no-examples", help="Leave your training examples out.")] = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Write a model that runs on onnxruntime, without torch."""
     exported = spanlore.export(
-        load_model(model, None, False),
+        load_model(model, kb, False),
         output,
         int8=int8,
         dev=dev,

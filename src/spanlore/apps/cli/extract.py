@@ -22,6 +22,7 @@ from spanlore.apps.cli.shared import (
     Offsets,
     Output,
     Overwrite,
+    SpellingOnly,
     TextColumn,
     chosen_kb,
     print_record,
@@ -41,6 +42,7 @@ def extract(
     kb: Kb = None,
     no_kb: NoKb = False,
     lookup_budget: LookupBudget = None,
+    spelling_only: SpellingOnly = False,
     min_score: Annotated[float, Option(help="Leave out entities and relations that score less.")] = 0.0,
     labels: Labels = None,
     ray: Annotated[
@@ -72,7 +74,14 @@ def extract(
     rejects = Rejects()
     request = replace(checked_request(format, text_column, offsets), set_aside=rejects.add)
     task = Task(
-        model, {"kb": chosen_kb(kb, no_kb), "labels": labels, "lookup_budget": lookup_budget}, min_score
+        model,
+        {
+            "kb": chosen_kb(kb, no_kb),
+            "labels": labels,
+            "lookup_budget": lookup_budget,
+            "spelling_only": spelling_only,
+        },
+        min_score,
     )
     documents = jobs.documents(inputs, text or (), request)
     if output:

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
@@ -7,26 +7,57 @@ import spanlore
 from spanlore.apps.cli.shared import Format, Offsets, TextColumn, print_record, tell, tell_notices
 from spanlore.report.printable import printable
 
-app = Typer(no_args_is_help=True, help="Keep a knowledge base: your documents, to look names up in.")
+app = Typer(
+    no_args_is_help=True, help="Keep a knowledge base: your documents and terms, to look names up in."
+)
 
 Base = Annotated[Path, Argument(metavar="KB", help="The knowledge base's file.")]
 Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Files or folders.")]
+Column = Annotated[str | None, Option(help="Its heading in a term list, if that is not recognised.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
 @app.command()
 def add(
-    kb: Base, paths: Paths, format: Format = None, text_column: TextColumn = None, offsets: Offsets = None
+    kb: Base,
+    paths: Paths,
+    terms: Annotated[
+        bool, Option("--terms", help="The files are term lists: tables, or a name a line.")
+    ] = False,
+    label: Annotated[str | None, Option(help="The entity label of terms that have none.")] = None,
+    id_column: Column = None,
+    name_column: Column = None,
+    synonyms_column: Annotated[list[str] | None, Option(help="As above; may be repeated.")] = None,
+    label_column: Column = None,
+    description_column: Column = None,
+    separator: Annotated[str | None, Option(help="What stands between the synonyms in a cell.")] = None,
+    format: Format = None,
+    text_column: TextColumn = None,
+    offsets: Offsets = None,
 ) -> None:
-    """Add documents. Unchanged files are skipped and changed ones replaced."""
-    changes = spanlore.KnowledgeBase(kb).add(*paths, format=format, text_column=text_column, offsets=offsets)
+    """Add documents or term lists. Unchanged files are skipped and changed ones replaced."""
+    headings = (id_column, name_column, synonyms_column, label_column, description_column)
+    roles = zip(("id", "name", "synonyms", "label", "description"), headings, strict=True)
+    base, columns = spanlore.KnowledgeBase(kb), {role: heading for role, heading in roles if heading}
+    changes = base.add(
+        *paths,
+        format=format,
+        text_column=text_column,
+        offsets=offsets,
+        terms=terms,
+        label=label,
+        columns=columns,
+        separator=separator,
+    )
     tell_notices(changes.notices)
     tell(f"Files: {changes.added} added, {changes.replaced} replaced, {changes.unchanged} unchanged.")
+    if terms:
+        tell(f"{kb} now holds {_terms_in(base.info())}.")
 
 
 @app.command()
 def remove(kb: Base, paths: Paths) -> None:
-    """Forget documents. The files themselves are left alone."""
+    """Forget documents or term lists. The files themselves are left alone."""
     tell(f"Files: {spanlore.KnowledgeBase(kb).remove(*paths)} removed.")
 
 
@@ -39,7 +70,7 @@ def search(
     dense: Annotated[bool, Option("--dense", help="Search the index that `kb index` built.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Print the passages that match a query, the best first."""
+    """Print the terms and passages that match a query, the best first."""
     passages = spanlore.KnowledgeBase(kb).search(" ".join(query), limit, encoder=encoder, dense=dense)
     for passage in passages:
         if as_json:
@@ -61,8 +92,14 @@ def info(kb: Base, as_json: AsJson = False) -> None:
         f"{len(facts['files'])} files, {facts['passages']} passages ({facts['labelled_passages']} labelled), "
         f"{facts['bytes'] / 1e6:.1f} MB, format version {facts['format_version']}"
     )
+    if facts["terms"]:
+        print(printable(_terms_in(facts)))
     for file in facts["files"]:
-        print(printable(f"{file['passages']:>9}  {file['name']}"))
+        print(
+            printable(
+                f"{file['terms'] or file['passages']:>9}  {file['name']}{' (terms)' * bool(file['terms'])}"
+            )
+        )
     for name in facts["unfinished_files"]:
         print(printable(f"Unfinished, and not searched until it is added again: {name}"))
 
@@ -71,3 +108,9 @@ def info(kb: Base, as_json: AsJson = False) -> None:
 def index(kb: Base, encoder: Annotated[str, Option(help="A Hugging Face name or a folder.")]) -> None:
     """Compute every key ahead of time, for dense search. The same command resumes or updates the index."""
     tell(f"Passages indexed: {spanlore.KnowledgeBase(kb).index(encoder)}.")
+
+
+def _terms_in(facts: dict[str, Any]) -> str:
+    labels = [f"{label or 'no label'} {count}" for label, count in facts["term_labels"].items()]
+    shown = ", ".join(labels[:10]) + ", ..." * (len(labels) > 10)
+    return f"{facts['terms']} terms with {facts['term_names']} names ({shown})"

@@ -4,7 +4,16 @@ from typing import Annotated
 from typer import Argument, Option
 
 import spanlore
-from spanlore.apps.cli.shared import Kb, LookupBudget, NoKb, TextColumn, chosen_kb, tell, tell_notices
+from spanlore.apps.cli.shared import (
+    Kb,
+    LookupBudget,
+    NoKb,
+    SpellingOnly,
+    TextColumn,
+    chosen_kb,
+    tell,
+    tell_notices,
+)
 from spanlore.core.errors import needs
 
 
@@ -15,6 +24,7 @@ def serve(
     kb: Kb = None,
     no_kb: NoKb = False,
     lookup_budget: LookupBudget = None,
+    spelling_only: SpellingOnly = False,
     queue: Annotated[Path | None, Option(help="Documents to review, as from `suggest`.")] = None,
     text_column: TextColumn = None,
     reviews: Annotated[Path, Option(help="The file in which decisions are kept.")] = Path("reviews.sqlite"),
@@ -28,7 +38,7 @@ def serve(
     with needs("serve"):
         from spanlore.apps import server
     with server.listening(host, port, token) as listener:
-        options = {"kb": chosen_kb(kb, no_kb), "lookup_budget": lookup_budget}
+        options = {"kb": chosen_kb(kb, no_kb), "lookup_budget": lookup_budget, "spelling_only": spelling_only}
         workshop = server.Workshop(model, options, reviews)
         tell_notices(workshop.notices)
         if queue:

@@ -46,6 +46,9 @@ AnnotatedLabels = Annotated[
         "--annotated", metavar="LABEL", help="Only this entity label was looked for; may be repeated."
     ),
 ]
+SpellingOnly = Annotated[
+    bool, typer.Option("--spelling-only", help="Link to terms without a sentence encoder.")
+]
 NoKb = Annotated[bool, typer.Option("--no-kb", help="Look nothing up.")]
 
 

@@ -12,6 +12,7 @@ from spanlore.apps.cli.shared import (
     ModelOutput,
     Offsets,
     Overwrite,
+    SpellingOnly,
     print_tables,
     tell,
     tell_if_uncalibrated,
@@ -33,6 +34,7 @@ def train(
     ] = None,
     sample: Annotated[int | None, Option(help="Learn from this many documents, drawn at random.")] = None,
     kb: Annotated[Path | None, Option(help="A knowledge base to look names up in.")] = None,
+    spelling_only: SpellingOnly = False,
     method: Annotated[str | None, Option(help="span (the default), tagger or template.")] = None,
     preset: Annotated[
         str | None, Option(help="accurate, span-sampling, self-adaptive, realm-ner or template-ner.")
@@ -82,6 +84,7 @@ def train(
             encoder=encoder,
             labels=labels,
             sampler=sampler,
+            sentence_encoder="" if spelling_only else None,
             epochs=epochs,
             seed=seed,
         )

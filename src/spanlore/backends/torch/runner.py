@@ -65,22 +65,36 @@ class TorchNetwork:
                 yield row.number, output[: row.pieces]
 
 
-class TorchKeys(TorchNetwork):
+class TorchFrozen(TorchNetwork):
     def __init__(self, encoder: Encoder, precision: str = "auto") -> None:
         super().__init__(encoder.requires_grad_(False).eval().to(best_device()), nn.Module())
         encoder.set_precision(precision)
         self.precision = "bfloat16" if wants_bfloat16(precision, best_device()) else "float32"
-        self.width = encoder.model.get_input_embeddings().embedding_dim + encoder.width
+        self.width = encoder.width
 
     @cached_property
     def fingerprint(self) -> str:
         return self.encoder.fingerprint()
 
     def pieces(self, examples: Sequence[Sequence[Block]]) -> list[Tensor]:
-        device, embed = self.encoder.device, self.encoder.model.get_input_embeddings()
-        # Training asks for keys under autocast, but a key must not depend on who asked first.
-        with torch.autocast(device.type, enabled=False):
-            outputs = super().pieces(examples)
+        # Training asks under autocast, but a vector must not depend on who asked first.
+        with torch.autocast(self.encoder.device.type, enabled=False):
+            return super().pieces(examples)
+
+
+class TorchKeys(TorchFrozen):
+    """Gives each piece's input and output, concatenated."""
+
+    def __init__(self, encoder: Encoder, precision: str = "auto") -> None:
+        super().__init__(encoder, precision)
+        self.width += encoder.model.get_input_embeddings().embedding_dim
+
+    def pieces(self, examples: Sequence[Sequence[Block]]) -> list[Tensor]:
+        device, embed, outputs = (
+            self.encoder.device,
+            self.encoder.model.get_input_embeddings(),
+            super().pieces(examples),
+        )
         return [
             torch.cat([embed(torch.tensor(example[0].ids, device=device)), output], dim=1)
             for example, output in zip(examples, outputs, strict=True)

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from spanlore.backends.network import Vectors
 from spanlore.backends.onnx import ENCODER, FACTS, TOKENIZER, encoder_inputs
 from spanlore.backends.torch.packing import Visibility
-from spanlore.backends.torch.runner import TorchKeys, TorchNetwork
+from spanlore.backends.torch.runner import TorchFrozen, TorchKeys, TorchNetwork
 from spanlore.backends.torch.smoothing import smooth
 from spanlore.text.windows import Block
 
@@ -93,11 +93,11 @@ def write_graphs(network: TorchNetwork, path: Path, passages: bool = False, int8
     for layer, arrays in calls.items():
         _trace(network.heads.get_submodule(layer), arrays, path / f"{layer}.onnx", device)
     encoder.tokenizer.backend_tokenizer.save(str(path / TOKENIZER))
-    keys = network if isinstance(network, TorchKeys) else None
+    frozen = network if isinstance(network, TorchFrozen) else None
     facts = {
         "positions": network.positions,
-        "width": keys.width if keys else encoder.width,
-        "fingerprint": keys.fingerprint if keys else "",
+        "width": frozen.width if frozen else encoder.width,
+        "fingerprint": frozen.fingerprint if frozen else "",
     }
     (path / FACTS).write_text(json.dumps(facts))
 

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
 from spanlore.core.document import Span
+from spanlore.knowledge.consulted import Knowledge
 from spanlore.knowledge.passages import Passage
-from spanlore.knowledge.retrieval.retriever import Knowledge, Retrieved, other_than
+from spanlore.knowledge.retrieval.retriever import Retrieved, other_than
 from spanlore.knowledge.retrieval.settings import LookupSettings
+from spanlore.text.spelling import key_of, name_parts
 from spanlore.text.windows import Window
 
 _COPULAS = ("is", "was", "are")
@@ -20,7 +22,7 @@ _OPENS_SENTENCE = re.compile(r"(^|[.!?。]\s+|\n)((The|An?) )?$")
 
 class Definitions:
     def __init__(self, knowledge: Knowledge, settings: LookupSettings) -> None:
-        self._store, self._settings = knowledge.store, settings
+        self._knowledge, self._store, self._settings = knowledge, knowledge.store, settings
         self._labelled = [knowledge.store, knowledge.examples_store] if settings.labelled_knowledge else []
 
     def retrieve(self, window: Window, unsure: Sequence[Span], training: bool) -> list[Retrieved]:
@@ -46,7 +48,13 @@ class Definitions:
         return list(chosen.values())
 
     def _about(self, name: str) -> Iterator[Passage]:
-        """One passage in which the name is labelled, then raw ones by how much they tell."""
+        """Its terms' descriptions, one passage in which it is labelled, then raw ones by how much they tell."""
+        terms = self._knowledge.terms
+        for term in (
+            dict.fromkeys(own.term for own in terms.with_keys([key_of(name_parts(name))])) if terms else ()
+        ):
+            if term.description:
+                yield Passage(term.evidence.source, f"{name}: {term.description}")
         labelled = (passage for store in self._labelled for passage in store.with_phrase(name, labelled=True))
         yield from islice((p for p in labelled if any(e.text == name for e in p.entities or ())), 1)
         if self._settings.raw_knowledge:

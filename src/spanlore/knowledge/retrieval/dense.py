@@ -11,8 +11,8 @@ from spanlore.backends.network import Vectors
 from spanlore.core.errors import SpanloreError
 from spanlore.core.output import replacing
 from spanlore.core.progress import Progress
+from spanlore.knowledge.keys import KeyEncoder
 from spanlore.knowledge.passages import Passage
-from spanlore.knowledge.retrieval.keys import KeyEncoder
 from spanlore.knowledge.store import Store
 
 _KINDS = ("sentences", "ngrams")

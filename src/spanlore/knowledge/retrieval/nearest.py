@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from spanlore.core.document import Span
-from spanlore.knowledge.retrieval.keys import KeyEncoder
-from spanlore.knowledge.retrieval.retriever import Knowledge, Retrieved, other_than
+from spanlore.knowledge.consulted import Knowledge
+from spanlore.knowledge.keys import KeyEncoder
+from spanlore.knowledge.retrieval.retriever import Retrieved, other_than
 from spanlore.knowledge.retrieval.search import Query, Searcher, nearest_first
 from spanlore.knowledge.retrieval.settings import KeySearchSettings
 from spanlore.text.windows import Window

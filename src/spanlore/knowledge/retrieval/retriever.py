@@ -1,33 +1,15 @@
-"""What every retriever is given, and what it gives."""
+"""What every retriever gives."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Protocol
 
-from spanlore.core.document import Document, Span
+from spanlore.core.document import Span
 from spanlore.knowledge.passages import Passage
-from spanlore.knowledge.retrieval.keys import KeyEncoder
-from spanlore.knowledge.store import Store
 from spanlore.knowledge.tokens import terms
 from spanlore.text.windows import Window
 
-EXAMPLES_SOURCE = "training examples"
 _SHARED_RUN = 8
 Allowed = Callable[[Passage], bool]
-
-
-@dataclass(frozen=True)
-class Knowledge:
-    """A knowledge base, with a model's own examples and the encoder of its keys, if it searches by keys."""
-
-    store: Store
-    examples: Sequence[Document] = ()
-    keys: KeyEncoder | None = None
-
-    @cached_property
-    def examples_store(self) -> Store:
-        return Store.in_memory(self.examples, EXAMPLES_SOURCE)
 
 
 class Retrieved(NamedTuple):

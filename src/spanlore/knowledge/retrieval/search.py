@@ -9,10 +9,10 @@ import numpy as np
 
 from spanlore.backends.network import Vectors
 from spanlore.core.document import Span
+from spanlore.knowledge.keys import Embedded, KeyEncoder
+from spanlore.knowledge.ngrams import content_ngrams, name_like_ngrams
 from spanlore.knowledge.passages import Passage
 from spanlore.knowledge.retrieval.dense import DenseIndex
-from spanlore.knowledge.retrieval.keys import Embedded, KeyEncoder
-from spanlore.knowledge.retrieval.ngrams import content_ngrams, name_like_ngrams
 from spanlore.knowledge.retrieval.retriever import Allowed
 from spanlore.knowledge.store import Store
 

@@ -8,10 +8,11 @@ from spanlore.core.document import Document, Entity, Evidence, Relation, Span
 from spanlore.methods.candidates import Found, compatible
 from spanlore.methods.reading import Reading, evidence_for
 from spanlore.methods.span.pairing import as_spans, clusters_from
+from spanlore.methods.span.recurring import pooled
 from spanlore.methods.span.settings import SpanInventory, SpanSettings, entity_threshold
 from spanlore.text.layout import Layout
 
-_PLAUSIBLE = 0.05
+_PLAUSIBLE = 0.001
 _WORTH_A_LOOK = 0.2
 
 
@@ -51,6 +52,12 @@ class Findings:
                 else (head, tail, label)
             )
             self.relations[key] = max(float(row.max()), self.relations.get(key, 0))
+
+    def weigh_recurring_names(self) -> None:
+        """Once the whole document has been read."""
+        if weight := self.settings.recurring_names:
+            found = [item.words for item in compatible(list(self._entities()), self.inventory.overlap)]
+            self.plausible |= pooled(self.layout, self.plausible, found, weight)
 
     def document(self) -> Document:
         inventory, characters = self.inventory, self.layout.characters

@@ -7,9 +7,11 @@ from itertools import pairwise
 from spanlore.backends.network import Vectors
 from spanlore.core.document import Span, anchors
 from spanlore.core.errors import Notices, SpanloreError
+from spanlore.knowledge.terms.trust import Trust
 from spanlore.methods.candidates import OVERLAPS, candidates, overlap_in, width_for
 from spanlore.methods.gold import gold_entities, labels_in, unannotated_classes
 from spanlore.methods.protocol import Setup
+from spanlore.methods.span.listing import Listed
 from spanlore.methods.span.pairing import RELATION_WORDS
 from spanlore.methods.span.segments import Segment
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
@@ -29,6 +31,7 @@ class Example:
     clusters: dict[Span, int] | None
     orphans: set[Span] = field(default_factory=set)  # mentions whose antecedent is out of reach
     teacher: dict[Span, Vectors] | None = None  # probabilities to learn in place of `entities`
+    listed: Listed | None = None
 
     @property
     def pieces(self) -> int:
@@ -67,15 +70,18 @@ def take_inventory(layouts: Sequence[Layout], settings: SpanSettings, setup: Set
     relation_labels = sorted({label for *_, label in relations})
     if unknown := sorted(set(settings.symmetric) - set(relation_labels)):
         raise SpanloreError(f"symmetric names {unknown[0]!r}, but the relation labels are {relation_labels}.")
+    labels, max_width, knowledge = labels_in(layouts), settings.max_width or width_for(spans), setup.knowledge
+    terms = knowledge.terms if knowledge else None
     return SpanInventory(
-        labels=labels_in(layouts),
-        max_width=settings.max_width or width_for(spans),
+        labels=labels,
+        max_width=max_width,
         overlap=max(map(overlap_in, entities), key=OVERLAPS.index),
         lone_sentences=are_lone_sentences(layouts),
         relation_labels=relation_labels,
         relation_reach=min(_RELATION_SENTENCES, max(apart, default=0)),
         coreference=any(len(cluster) > 1 for cluster in clusters),
-        looks_up=setup.knowledge is not None,
+        looks_up=knowledge is not None and knowledge.has_passages,
+        trust=Trust.counted(terms, knowledge.examples, labels, max_width) if knowledge and terms else None,
         worded=setup.pretraining or bool(earlier and earlier.worded),
         entities_seen=sum(map(len, entities)) + (earlier.entities_seen if earlier else 0),
     )
@@ -85,7 +91,7 @@ class ExampleMaker:
     def __init__(self, settings: SpanSettings, inventory: SpanInventory, notices: Notices) -> None:
         self._settings, self._inventory, self._notices = settings, inventory, notices
 
-    def __call__(self, layout: Layout, segments: list[Segment]) -> list[Example]:
+    def __call__(self, layout: Layout, segments: list[Segment], listed: Listed | None) -> list[Example]:
         document, inventory = layout.document, self._inventory
         unannotated = unannotated_classes(document, inventory.labels)
         examples = [
@@ -95,6 +101,7 @@ class ExampleMaker:
                 entities={} if inventory.labels and document.entities is not None else None,
                 relations={} if inventory.relation_labels and document.relations is not None else None,
                 clusters={} if inventory.coreference and document.clusters is not None else None,
+                listed=listed,
             )
             for segment in segments
         ]

@@ -14,7 +14,7 @@ from spanlore.backends.torch.losses import summed_cross_entropy
 from spanlore.methods.reading import FIRST_TAG_TYPE, tag_classes
 from spanlore.methods.span.coreference import CoreferenceHead
 from spanlore.methods.span.examples import Example
-from spanlore.methods.span.network import SpanLayers, label_meanings
+from spanlore.methods.span.network import SpanLayers, TermWeights, label_meanings
 from spanlore.methods.span.pairing import as_spans
 from spanlore.methods.span.relations import RelationHead
 from spanlore.methods.span.sampling import sampled, smote, span_distances
@@ -36,12 +36,15 @@ class SpanHeads(nn.Module):
         self.reader = (
             BlockReader(encoder, types, settings.attention == "dense") if inventory.looks_up else None
         )
+        self.terms = None if inventory.trust is None else TermWeights()
 
     def inherit(self, source: "SpanHeads") -> None:
         new, old = self._inventory, source._inventory
         inherit(self.spans, source.spans, self.spans.classify[-1], ["", *new.labels], ["", *old.labels])
         if self.coreference and source.coreference:
             inherit(self.coreference, source.coreference)
+        if self.terms and source.terms:
+            inherit(self.terms, source.terms)
         if self.relations and source.relations:
             self.relations.inherit(source.relations)
         if self.reader and source.reader:
@@ -85,5 +88,13 @@ class SpanHeads(nn.Module):
         positive = torch.tensor(targets, device=vectors.device) > 0
         if new := smote(positive, span_distances(vectors), example.sentence_count, self._settings):
             targets += [targets[item] for item in new.items.tolist()]
-            vectors = torch.cat([vectors, new.between(vectors)])
-        return summed_cross_entropy(self.spans.classify(vectors).float(), targets, example.unannotated)
+            vectors, spans = (
+                torch.cat([vectors, new.between(vectors)]),
+                np.concatenate([spans, spans[new.items.tolist()]]),
+            )
+        logits = self.spans.classify(vectors).float()
+        if self.terms and example.listed:
+            logits = logits + self.terms(
+                logits.new_tensor(example.listed.features(spans, example.segment.seen))
+            )
+        return summed_cross_entropy(logits, targets, example.unannotated)

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
@@ -10,7 +11,7 @@ from spanlore.backends.torch.encoder import Encoder
 from spanlore.backends.torch.pooling import word_means
 from spanlore.backends.torch.runner import TorchNetwork
 from spanlore.core.errors import Notices
-from spanlore.knowledge.retrieval.retriever import Knowledge
+from spanlore.knowledge.consulted import Knowledge
 from spanlore.methods.candidates import candidates
 from spanlore.methods.protocol import Setup
 from spanlore.methods.reading import Reading, input_block
@@ -55,9 +56,11 @@ class SpanMethod(nn.Module):
         self, layouts: Sequence[Layout], notices: Notices, pretraining: bool = False
     ) -> list[Example]:
         make = ExampleMaker(self.settings, self.inventory, notices)
-        return [e for layout in layouts for e in make(layout, list(self.predictor.segments(layout)))]
+        segments, listed = self.predictor.segments, self.predictor.listed
+        return [e for layout in layouts for e in make(layout, list(segments(layout)), listed(layout))]
 
     def forward(self, examples: Sequence[Example]) -> Tensor:
+        examples = list(map(self._with_terms_hidden, examples))
         windows = [window for example in examples for window in example.segment.windows]
         encoded = self._words(windows, [[input_block(window)] for window in windows])
         words = [[next(encoded) for _ in example.segment.windows] for example in examples]
@@ -65,6 +68,14 @@ class SpanMethod(nn.Module):
         if self.predictor.retriever is not None:
             losses += self._second_pass_losses(examples, words)
         return torch.stack(losses).sum() / sum(len(range(*example.segment.core)) for example in examples)
+
+    def _with_terms_hidden(self, example: Example) -> Example:
+        """Each example sees a list of another completeness, from all of it to none."""
+        if example.listed is None:
+            return example
+        rng, hidden = random.Random(int(torch.randint(2**31, ()))), self.settings.hidden_terms
+        kept = 1 - rng.uniform(max(0, 2 * hidden - 1), min(1, 2 * hidden))
+        return replace(example, listed=example.listed.thinned(example.segment.seen, kept, rng))
 
     def _words(self, windows: Sequence[Window], blocks: Sequence[Sequence[Block]]) -> Iterator[Tensor]:
         for window, pieces in zip(windows, self.network.pieces(blocks), strict=True):

@@ -8,12 +8,14 @@ from torch import Tensor, nn
 from spanlore.backends.torch.encoder import Encoder
 from spanlore.backends.torch.pooling import range_means
 from spanlore.core.labels import LabelMeaning, label_text
+from spanlore.methods.span.listing import WEIGHTS
 from spanlore.methods.span.settings import SpanSettings
 
 _WIDTHS = 16  # wider spans are rare, and share one vector
 _NONE_BIAS = 5.0  # nearly all spans are no entity; starting there saves the first steps
 _PRODUCT_SIZE = 64
 _MEANING_SCALE = 0.25
+_TERM_PACE = 30  # a weight in logits must move much further than one in a matrix
 
 
 class ProjectedSpans(nn.Module):
@@ -134,3 +136,15 @@ class SpanLayers(nn.Module):
         if meanings is not None:
             self.classify[-1] = WordedClassifier(self.classify[-1].get_parameter("weight").shape[1], meanings)
         self.classify[-1].get_parameter("bias").data[0] = _NONE_BIAS
+
+
+class TermWeights(nn.Module):
+    """How far to trust each thing that the term lists say of a span."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.weights = nn.Parameter(torch.tensor(list(WEIGHTS.values())) / _TERM_PACE)
+
+    def forward(self, features: Tensor) -> Tensor:
+        """[spans, labels, features] -> [spans, 1 + labels], to add to the logits"""
+        return nn.functional.pad((features * self.weights).sum(2) * _TERM_PACE, (1, 0))

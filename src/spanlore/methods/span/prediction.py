@@ -8,11 +8,16 @@ import numpy as np
 
 from spanlore.backends.network import Indices, Network, Vectors, softmax, word_vectors
 from spanlore.core.document import Document, Span
+from spanlore.knowledge.consulted import Knowledge
 from spanlore.knowledge.retrieval.definitions import Definitions
-from spanlore.knowledge.retrieval.retriever import Knowledge, Retriever
+from spanlore.knowledge.retrieval.retriever import Retriever
+from spanlore.knowledge.terms.lists import TermLists
+from spanlore.knowledge.terms.matching import matched
+from spanlore.knowledge.terms.trust import Trust
 from spanlore.methods.candidates import candidates
 from spanlore.methods.reading import Reading, input_block, read, tag_classes
 from spanlore.methods.span.decoding import Findings, unsure_spans
+from spanlore.methods.span.listing import WEIGHTS, Listed
 from spanlore.methods.span.pairing import argument_pairs, as_spans, best_rows, mention_pairs
 from spanlore.methods.span.second_pass import repetitions, retyped
 from spanlore.methods.span.segments import SEGMENT_PIECES, Segment, segments
@@ -46,6 +51,8 @@ class SpanPredictor:
         self.retriever: Retriever | None = (
             Definitions(knowledge, settings) if knowledge and inventory.looks_up else None
         )
+        self._knowledge = knowledge
+        self._trust: tuple[TermLists, Trust] | None = None
         self._passage_size = min(settings.passage_pieces, network.positions // 2) if inventory.looks_up else 0
         size = min(settings.window, network.positions - self._passage_size)
         self.windows = Windower(
@@ -58,7 +65,8 @@ class SpanPredictor:
     def findings(self, documents: Sequence[Document]) -> list[Findings]:
         findings = [Findings(Layout.of(document), self.settings, self.inventory) for document in documents]
         owner = {id(own.layout): own for own in findings}
-        mentions = None
+        mentions, term_weights = None, self._term_weights()
+        listed = {id(own.layout): self.listed(own.layout) for own in findings}
         for held in _batches(segment for own in findings for segment in self.segments(own.layout)):
             windows = [window for segment in held for window in segment.windows]
             pieces = self.network.read([[input_block(window)] for window in windows])
@@ -72,8 +80,25 @@ class SpanPredictor:
                 own_scores, mentions = self._first_pass(owner[id(segment.layout)], segment, words, before)
                 scored += own_scores
             for (window, spans, logits), readings in self._reconsidered(scored):
+                if terms := listed[id(window.layout)]:
+                    logits[:, 1:] += terms.features(spans, window.seen) @ term_weights
                 owner[id(window.layout)].add_entities(spans, softmax(logits), readings)
+        for own in findings:
+            own.weigh_recurring_names()
         return findings
+
+    def listed(self, layout: Layout) -> Listed | None:
+        """What the term lists, as they are now, say of a document."""
+        knowledge, inventory = self._knowledge, self.inventory
+        if knowledge is None or (terms := knowledge.terms) is None or not inventory.labels:
+            return None
+        if self._trust is None or self._trust[0] is not terms:
+            trust = Trust.counted(terms, knowledge.examples, inventory.labels, inventory.max_width)
+            self._trust = terms, trust if knowledge.examples else inventory.trust or trust
+        matches, strange = matched(layout, terms, inventory.max_width)
+        return Listed(
+            matches, np.cumsum([0, *strange]), self._trust[1], inventory.labels, inventory.overlap != "flat"
+        )
 
     def segments(self, layout: Layout) -> Iterator[Segment]:
         return segments(self.windows(layout), SEGMENT_PIECES if self.inventory.has_pairs else 0)
@@ -82,6 +107,11 @@ class SpanPredictor:
         retrieved = self.retriever.retrieve(window, names, training) if self.retriever else ()
         tags = tag_classes(self.inventory.labels)
         return [read(item, self.network.tokenizer, self._passage_size, tags) for item in retrieved]
+
+    def _term_weights(self) -> Vectors:
+        if self.inventory.trust is None:
+            return np.array(list(WEIGHTS.values()), np.float32)
+        return self.network.run("terms", np.eye(len(WEIGHTS), dtype=np.float32)[:, None])[:, 1]
 
     def _vectors(self, window: Window, words: Vectors, spans: Indices) -> Vectors:
         return self.network.run("spans.vectors", words, *np.ascontiguousarray(spans.T - window.seen.start))

@@ -27,6 +27,10 @@ class Segment:
         return Span(self.windows[0].core.start, self.windows[-1].core.end)
 
     @property
+    def seen(self) -> Span:
+        return Span(self.windows[0].seen.start, self.windows[-1].seen.end)
+
+    @property
     def pieces(self) -> int:
         return sum(window.pieces for window in self.windows)
 

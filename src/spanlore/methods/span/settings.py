@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import Field, model_validator
 
 from spanlore.knowledge.retrieval.settings import LookupSettings
+from spanlore.knowledge.terms.trust import Trust
 from spanlore.methods.candidates import OVERLAPS
 from spanlore.methods.protocol import Inventory
 from spanlore.methods.settings import TrainingSettings
@@ -19,6 +20,8 @@ class SpanSettings(LookupSettings, TrainingSettings):
     scorer_size: int = Field(150, ge=1, le=4096)
     dropout: float = Field(0.1, ge=0, lt=1)
     threshold: float | None = Field(None, gt=0, lt=1)
+    recurring_names: float = Field(0.7, ge=0, le=1)
+    hidden_terms: float = Field(0.5, ge=0, le=1)
 
     passages: int = Field(4, ge=1, le=100)
     passage_pieces: int = Field(32, ge=8, le=256)
@@ -56,6 +59,7 @@ class SpanInventory(Inventory):
     lone_sentences: bool
     relation_reach: int = 0  # how many sentences apart two arguments may be
     looks_up: bool = False
+    trust: Trust | None = None  # in the term lists that it was trained with
     entities_seen: int = _ENOUGH_ENTITIES  # in training, with those of the models that it comes from
 
     @property
@@ -103,6 +107,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "threshold": 0.5,
         "relation_threshold": 0.5,
         "train_word_embeddings": True,
+        "abbreviations": False,
+        "recurring_names": 0.0,
     },
     "accurate": {"encoder": "roberta-large", "learning_rate": 2.5e-5},
 }

@@ -14,8 +14,8 @@ from spanlore.backends.torch.pooling import word_means
 from spanlore.backends.torch.runner import TorchNetwork
 from spanlore.core.document import Span
 from spanlore.core.errors import Notices
+from spanlore.knowledge.consulted import Knowledge
 from spanlore.knowledge.retrieval.companions import Companions
-from spanlore.knowledge.retrieval.retriever import Knowledge
 from spanlore.methods.gold import gold_entities, labels_in, unannotated_classes
 from spanlore.methods.protocol import Setup
 from spanlore.methods.reading import FIRST_TAG_TYPE, Reading, input_block, tag_classes

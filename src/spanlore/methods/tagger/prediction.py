@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from spanlore.backends.network import Network, Vectors, softmax, word_vectors
 from spanlore.core.document import Document, Entity
+from spanlore.knowledge.consulted import Knowledge
 from spanlore.knowledge.retrieval.nearest import Nearest
-from spanlore.knowledge.retrieval.retriever import Knowledge, Retrieved, Retriever
+from spanlore.knowledge.retrieval.retriever import Retrieved, Retriever
 from spanlore.methods.reading import Reading, evidence_for, input_block, read, tag_classes
 from spanlore.methods.tagger.decisions import Choice, Guess, entities, guesses
 from spanlore.methods.tagger.settings import TaggerInventory, TaggerSettings

@@ -35,6 +35,7 @@ _PAPER = {
     "frozen_layers": 0,
     "train_word_embeddings": True,
     "search": "dense",
+    "abbreviations": False,
     "pretraining": {"epochs": 1, "batch_size": 1024},
 }
 PRESETS: dict[str, dict[str, Any]] = {

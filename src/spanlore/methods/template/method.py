@@ -15,7 +15,7 @@ from spanlore.backends.torch.unpadded import skipping_padding
 from spanlore.core.document import Document, Entity, Span
 from spanlore.core.errors import Notices
 from spanlore.core.labels import label_words
-from spanlore.knowledge.retrieval.retriever import Knowledge
+from spanlore.knowledge.consulted import Knowledge
 from spanlore.methods.candidates import Found, candidates, compatible
 from spanlore.methods.gold import gold_entities, labels_in, unannotated_classes
 from spanlore.methods.protocol import Setup

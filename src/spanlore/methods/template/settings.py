@@ -46,6 +46,7 @@ class TemplateInventory(Inventory):
 PRESETS: dict[str, dict[str, Any]] = {
     "template-ner": {
         "encoder": "facebook/bart-large",
+        "abbreviations": False,
         "margin": 0.0,
         "lead_weight": 0.0,
         "prune_below": 0.0,

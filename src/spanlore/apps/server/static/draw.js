@@ -51,7 +51,7 @@ export function drawText(target, record, { hueOf, chosen, picked, choose }) {
     while (opened.some(({ item }) => item.end === end)) {
       const { item, mark } = opened.pop();
       if (item.end !== end) paused.unshift(item);
-      else mark.dataset.caption = [item.label, item.cluster && `#${item.cluster}`].filter(Boolean).join(" ");
+      else mark.dataset.caption = [item.label, item.links?.[0]?.id, item.cluster && `#${item.cluster}`].filter(Boolean).join(" ");
     }
     paused.forEach(open);
   });

@@ -203,9 +203,11 @@ function drawChoice(phrase) {
   const [isEntity, isRelation] = [Boolean(chosen && !chosen.head), Boolean(chosen?.head && chosen.label)];
   const title = !span ? ["Nothing is chosen"] : span.head ? [phrase(span.head), " → ", phrase(span.tail)] : [phrase(span)];
   const standing = chosen?.score == null ? "decided" : `score ${chosen.score.toFixed(2)}${isUnsure(chosen) ? ", unsure" : ""}`;
+  const link = chosen?.links?.[0];
+  const term = link ? `; ${[link.id, link.name].filter(Boolean).join(" ")}` : chosen?.links ? "; in no list" : "";
   $("chosen").replaceChildren(...title);
   $("about").textContent = head ? "Click the other entity, or step to it and press R again."
-    : chosen?.label ? `${chosen.label}, ${standing}` : span ? "Pick a label." : "Click an entity, or drag over words.";
+    : chosen?.label ? `${chosen.label}, ${standing}${term}` : span ? "Pick a label." : "Click an entity, or drag over words.";
   $("labels").replaceChildren(...labelsOnOffer().map((name, at) => {
     const properties = { hue: hueOf(name), onclick: () => inTurn(() => label(name)) };
     return element("button", properties, element("bdi", {}, name), " ", element("kbd", {}, at < 9 ? `${at + 1}` : ""));

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from spanlore.backends.network import KeyNetwork, Vectors
+from spanlore.backends.network import FrozenNetwork, Vectors
 from spanlore.core.document import Document, Span
-from spanlore.knowledge.retrieval.cache import KeyCache
-from spanlore.knowledge.retrieval.ngrams import name_like_ngrams
+from spanlore.knowledge.cache import KeyCache
+from spanlore.knowledge.ngrams import name_like_ngrams
 from spanlore.text.layout import Layout
 from spanlore.text.windows import Block, Windower
 
@@ -36,7 +36,7 @@ class Embedded:
 
 
 class KeyEncoder:
-    def __init__(self, network: KeyNetwork) -> None:
+    def __init__(self, network: FrozenNetwork) -> None:
         self.network, self.width = network, network.width
         self._windows = Windower(network.tokenizer, min(256, network.positions), 16, 1)
         self._cache = KeyCache()
