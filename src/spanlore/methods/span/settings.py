@@ -21,7 +21,7 @@ class SpanSettings(LookupSettings, TrainingSettings):
     dropout: float = Field(0.1, ge=0, lt=1)
     threshold: float | None = Field(None, gt=0, lt=1)
     recurring_names: float = Field(0.7, ge=0, le=1)
-    hidden_terms: float = Field(0.5, ge=0, le=1)
+    hidden_terms: float = Field(0.8, ge=0, le=1)
 
     passages: int = Field(4, ge=1, le=100)
     passage_pieces: int = Field(32, ge=8, le=256)
