@@ -19,7 +19,7 @@ from spanlore.formats.recognise import is_brat
 from spanlore.formats.request import Request
 from spanlore.formats.term_columns import Named
 from spanlore.formats.term_lists import TermRequest, read_terms
-from spanlore.knowledge.database import connect, explained
+from spanlore.knowledge.database import FORMAT_VERSION, connect, explained
 from spanlore.knowledge.passages import Passage, passages_of
 from spanlore.knowledge.store import Store
 from spanlore.knowledge.terms.lists import TermLists
@@ -148,7 +148,7 @@ class KnowledgeBase:
             labels[label] += count
             names += named
         return {
-            "format_version": self._store.rows("PRAGMA user_version")[0][0],
+            "format_version": self._store.version,
             "bytes": self.path.stat().st_size,
             "passages": sum(passages for _, passages, _ in files),
             "labelled_passages": sum(labelled for _, _, labelled in files),
@@ -197,6 +197,7 @@ class KnowledgeBase:
 def _digest(file: Path, request: Request, listing: TermRequest | None) -> str:
     """Of all that a file's passages depend on."""
     parts = [
+        str(FORMAT_VERSION),
         request.format or "",
         request.text_column or "",
         request.offsets or "",

@@ -5,25 +5,30 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import islice, pairwise
+from pathlib import PurePath
 
 from spanlore.core.document import Document, Entity, Span
 from spanlore.knowledge.tokens import BY_CHARACTER, PUNCTUATION
 from spanlore.text.abbreviations import Abbreviations
 from spanlore.text.layout import Layout
+from spanlore.text.spelling import name_parts
 from spanlore.text.words import without_surrogates
 
 _MARKS = "".join(mark for mark in map(chr, range(0x0E00, 0x309B)) if unicodedata.category(mark)[0] == "M")
 # A token is a word, a punctuation mark or an unspaced character. Counting them inside one pattern is
 # about ten times as fast as listing them.
 _SIXTEEN_TOKENS = re.compile(rf"(?:(?:[^\s{PUNCTUATION}{BY_CHARACTER}]{{1,60}}+|\S[{_MARKS}]*+)\s*+){{1,16}}")
+_QUALIFIER = re.compile(r"(?<=\S) \([^()]*\)$")
+_LONGEST_TITLE = 200
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
     """`entities` is `None` for raw knowledge. `source` is the file, with `#id` if it has several documents.
 
-    `annotated_labels` are its document's, and `linked` its document's names with their ids, on the first passage.
+    `annotated_labels` are its document's, and `linked` its names with their ids.
+    The first passage of a document carries those, and its `title`.
     """
 
     source: str
@@ -32,21 +37,42 @@ class Passage:
     id: int = field(default=0, compare=False, repr=False)
     annotated_labels: Sequence[str] | None = field(default=None, compare=False, repr=False)
     linked: Sequence[tuple[str, str]] = field(default=(), compare=False, repr=False)
+    title: str = field(default="", compare=False, repr=False)
 
 
 def passages_of(document: Document, source: str) -> Iterator[Passage]:
+    """Labelled text in which nothing is labelled is raw knowledge."""
+    passages = _labelled(document, source) if document.entities else _raw(document, source)
+    for first in islice(passages, 1):
+        yield replace(first, linked=list(linked_names(document)), title=_title_of(document, source))
+    yield from passages
+
+
+def title_key(title: str) -> str:
+    """Without a qualifier, as in "Queen (band)"."""
+    return " ".join(name_parts(_QUALIFIER.sub("", title)))
+
+
+def _title_of(document: Document, source: str) -> str:
+    """Its `title` key or column, or else the name of its file if it is all of one."""
+    given = next((value for key, value in document.extra.items() if key.casefold() == "title"), None)
+    title = given if isinstance(given, str) else PurePath(source).stem if document.id == source else ""
+    return without_surrogates(title.strip()) if len(title) <= _LONGEST_TITLE else ""
+
+
+def _raw(document: Document, source: str) -> Iterator[Passage]:
     text = without_surrogates(document.text)
-    if document.entities is None and document.pages:
+    if document.pages:
         for number, page in enumerate(pairwise([*document.pages, len(text)]), start=1):
             yield from (Passage(f"{source}#page={number}", text[a:b]) for a, b in _ranges(text, Span(*page)))
-        return
-    if document.entities is None:
+    else:
         yield from (Passage(source, text[start:end]) for start, end in _ranges(text, Span(0, len(text))))
-        return
-    # Labelled text is cut by sentence, so that training can keep a sentence's own labels from it.
-    layout = Layout.of(document)
-    entities = sorted(document.entities, key=lambda entity: entity.span)
-    linked = list(linked_names(document))
+
+
+def _labelled(document: Document, source: str) -> Iterator[Passage]:
+    """Cut by sentence, so that training can keep a sentence's own labels from it."""
+    text, layout = without_surrogates(document.text), Layout.of(document)
+    entities = sorted(document.entities or (), key=lambda entity: entity.span)
     for sentence in layout.sentence_ranges():
         for start, end in _ranges(text, layout.characters(sentence)):
             first, last = (bisect_left(entities, at, key=lambda entity: entity.start) for at in (start, end))
@@ -55,14 +81,7 @@ def passages_of(document: Document, source: str) -> Iterator[Passage]:
                 for e in entities[first:last]
                 if e.end <= end
             )
-            yield Passage(
-                source,
-                text[start:end],
-                tuple(inside),
-                annotated_labels=document.annotated_labels,
-                linked=linked,
-            )
-            linked = []
+            yield Passage(source, text[start:end], tuple(inside), annotated_labels=document.annotated_labels)
 
 
 def linked_names(document: Document) -> Iterator[tuple[str, str]]:

@@ -6,12 +6,13 @@ FTS5's own ranking visits every match, so each query here takes the newest match
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from spanlore.core.document import Document
 from spanlore.knowledge.database import connect, explained, index_of, passage_from_row
-from spanlore.knowledge.passages import Passage, passages_of
+from spanlore.knowledge.passages import Passage, passages_of, title_key
 from spanlore.knowledge.tokens import content_terms, phrase, terms
 from spanlore.knowledge.writer import Writer
 
@@ -47,6 +48,20 @@ class Store:
         """Passages, newer than `after`, with these words in a row: those that repeat them exactly first."""
         rows = self._matches(_COLUMNS, phrase(text), labelled, after, max(most, _PHRASE_MATCHES))
         return sorted((passage_from_row(*row) for row in rows), key=lambda p: -min(2, p.text.count(text)))
+
+    @property
+    def version(self) -> int:
+        return int(self.rows("PRAGMA user_version")[0][0])
+
+    def titled(self, name: str) -> list[Passage]:
+        """The first passages of the documents that have this title."""
+        query = f"SELECT t.title, {_COLUMNS} FROM titles AS t CROSS JOIN {_LIVE} WHERE t.key = ? AND p.id = t.passage"
+        rows = (
+            self.rows(f"{query} ORDER BY t.passage DESC LIMIT ?", title_key(name), _PHRASE_MATCHES)
+            if self.version > 1
+            else []
+        )
+        return [replace(passage_from_row(*row), title=title) for title, *row in rows]
 
     def opening_with(self, text: str) -> list[Passage]:
         """Raw passages that begin with these words, as an article or a note on a thing tends to."""

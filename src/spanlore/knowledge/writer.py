@@ -9,7 +9,7 @@ from typing import Literal
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.formats.term_lists import TermRow
 from spanlore.knowledge.database import entities_as_json, index_of
-from spanlore.knowledge.passages import Passage
+from spanlore.knowledge.passages import Passage, title_key
 from spanlore.knowledge.term_writer import TermWriter, delete_terms
 from spanlore.knowledge.tokens import indexed
 
@@ -104,6 +104,8 @@ class Writer:
             "INSERT INTO passages VALUES (?, ?, ?, ?, ?)",
             ((number, file, p.source, p.text, entities_as_json(p)) for number, p in numbered),
         )
+        titles = ((number, p.title, title_key(p.title)) for number, p in numbered if p.title)
+        self._db.executemany("INSERT INTO titles VALUES (?, ?, ?)", titles)
         for labelled in (False, True):
             self._db.executemany(
                 f"INSERT INTO {index_of(labelled)} (rowid, text) VALUES (?, ?)",
@@ -125,6 +127,7 @@ class Writer:
                 index = index_of(labelled)
                 delete = f"INSERT INTO {index} ({index}, rowid, text) VALUES ('delete', ?, ?)"
                 self._db.execute(delete, (number, indexed(text)))
+            self._db.executemany("DELETE FROM titles WHERE passage = ?", (row[:1] for row in rows))
             self._db.executemany("DELETE FROM passages WHERE id = ?", (row[:1] for row in rows))
             self._commit_when_due()
         if self._db.execute(removed).fetchone():

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import accumulate, chain
 
 from spanlore.core.document import Document, Evidence, Span
-from spanlore.knowledge.retrieval.definitions import name_pattern
 from spanlore.knowledge.retrieval.retriever import Retrieved
+from spanlore.knowledge.retrieval.telling import best_place
 from spanlore.text.layout import Layout
 from spanlore.text.pieces import PieceTokenizer
 from spanlore.text.tags import OUTSIDE, Tag, tags_from_ranges
@@ -41,8 +41,8 @@ def read(retrieved: Retrieved, tokenizer: PieceTokenizer, size: int, tags: Mappi
     pieces = tokenizer.pieces(layout, most=max(2, room // 4))
     offsets = [0, *accumulate(map(len, pieces))]
 
-    matches = (name_pattern(phrase).search(passage.text) for phrase in retrieved.phrases)
-    focus = next((layout.words_of(Span(*match.span())).start for match in matches if match), 0)
+    matches = (best_place(phrase, passage.text) for phrase in retrieved.phrases)
+    focus = next((layout.words_of(match[1]).start for match in matches if match), 0)
     # What a name is tends to follow it, so two thirds of the room lie after its start.
     start = bisect_left(offsets, min(offsets[focus] - room // 3, offsets[-1] - room))
     end = bisect_right(offsets, offsets[start] + room) - 1

@@ -9,7 +9,13 @@ from spanlore.core.labels import LabelMeaning
 from spanlore.knowledge.meanings import DEFAULT_ENCODER
 
 # What a model that was saved without a setting did. It goes on doing so, whatever the default is.
-FORMERLY = {"abbreviations": False, "recurring_names": 0.0}
+FORMERLY = {
+    "abbreviations": False,
+    "recurring_names": 0.0,
+    "caseless_share": 0.0,
+    "invented_share": 0.0,
+    "lookup": "passages",
+}
 
 
 class TrainingSettings(BaseModel):

@@ -66,7 +66,7 @@ class TaughtText:
 
 
 def _words(layout: Layout) -> tuple[str, ...]:
-    return tuple(layout.document.text[start:end] for start, end in layout.words)
+    return tuple(layout.spelled())
 
 
 def _inside_entities(layout: Layout) -> set[int]:

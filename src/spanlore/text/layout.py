@@ -41,6 +41,13 @@ class Layout:
         start, end = self.characters(words)
         return self.document.text[start:end]
 
+    def spelled(self, words: Span | None = None) -> list[str]:
+        """The text of each of these words, or of all."""
+        return [
+            self.document.text[start:end]
+            for start, end in (self.words[slice(*words)] if words else self.words)
+        ]
+
     def words_of(self, characters: Span) -> Span:
         """The words that a range of characters touches; empty if it touches none."""
         return covering(self.words, characters)

@@ -1,11 +1,12 @@
 """Words to an encoder's subword pieces."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import regex
 from tokenizers import Tokenizer
 
+from spanlore.core.document import Span
 from spanlore.text.layout import Layout
 from spanlore.text.words import is_unspaced, without_surrogates
 
@@ -35,18 +36,28 @@ class PieceTokenizer:
         self.closing: list[int] = framed.ids[last:]
         self._pieces = lru_cache(_CACHED_WORDS)(self._tokenize)
 
-    def pieces(self, layout: Layout, most: int) -> list[tuple[int, ...]]:
-        """Each word's piece ids. A word of more than `most` pieces is read by its two ends."""
-        text = layout.document.text
-        inner = {at for match in _INNER_MARKS.finditer(text) for at in range(match.start(), match.end() + 1)}
+    def pieces(
+        self, layout: Layout, most: int, within: Span | None = None, spelled: Sequence[str] | None = None
+    ) -> list[tuple[int, ...]]:
+        """The piece ids of each word, or of those `within`. A word of more than `most` is read by its two ends.
+
+        `spelled` holds what to read in place of those words.
+        """
+        text, words = layout.document.text, layout.words[slice(*within)] if within else layout.words
+        marks = _INNER_MARKS.finditer(text, *(layout.characters(within) if within else ()))
+        inner = {at for match in marks for at in range(match.start(), match.end() + 1)}
         result = []
         previous_end = -1
-        for start, end in layout.words:
+        for number, (start, end) in enumerate(words):
             touches = start == previous_end and (start in inner or text[start - 1 : start + 1].isalnum())
-            ids = self._pieces(text[start:end], touches or is_unspaced(text[start]))
+            word = spelled[number] if spelled else text[start:end]
+            ids = self._pieces(word, touches or is_unspaced(text[start]))
             result.append(ids if len(ids) <= most else ids[: most - 1] + ids[-1:])
             previous_end = end
         return result
+
+    def of_word(self, word: str) -> tuple[int, ...]:
+        return self._pieces(word, False)
 
     def sentence(self, text: str, most: int) -> list[int]:
         """Up to `most` pieces of a text's beginning, as a sentence encoder was trained to read it."""

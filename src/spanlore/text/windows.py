@@ -1,14 +1,15 @@
 """Long text in overlapping windows, cut the same way for training and extraction."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 from spanlore.core.document import Span
 from spanlore.text.layout import Layout
 from spanlore.text.pieces import PieceTokenizer
+from spanlore.text.respelling import without_shouting
 
 
 class Block(NamedTuple):
@@ -55,7 +56,8 @@ class Windower:
     """Cuts windows of `size` pieces, with `context` pieces either side of the core.
 
     A span of up to `reach` words that starts in a core lies inside that window, if any window can hold it.
-    With `lone_sentences`, a window holds nothing of a neighbouring sentence.
+    With `lone_sentences`, a window holds nothing of a neighbouring sentence. With `lowers_capitals`, a sentence in
+    capitals is read in lower case.
     """
 
     tokenizer: PieceTokenizer
@@ -63,11 +65,14 @@ class Windower:
     context: int
     reach: int
     lone_sentences: bool = False
+    lowers_capitals: bool = False
 
     def __call__(self, layout: Layout) -> Iterator[Window]:
         opening, closing = self.tokenizer.opening, self.tokenizer.closing
         room = self.size - len(opening) - len(closing)
-        pieces = self.tokenizer.pieces(layout, most=max(2, min(32, room // 2)))
+        sentences = map(layout.spelled, layout.sentence_ranges()) if self.lowers_capitals else ()
+        spelled = [word for own in sentences for word in without_shouting(own)]
+        pieces = self.tokenizer.pieces(layout, self._longest_word, spelled=spelled)
         offsets = [0, *accumulate(map(len, pieces))]
         stops = layout.firm_sentences() if self.lone_sentences else [0, len(pieces)]
         for stretch in map(Span._make, pairwise(stops)):
@@ -78,6 +83,17 @@ class Windower:
                 edges = [at - offsets[seen.start] + len(opening) for at in offsets[seen.start : seen.end + 1]]
                 yield Window(layout, seen, Span(start, end), ids, edges)
                 start = end
+
+    def respelt(self, window: Window, words: Sequence[str]) -> Window:
+        """The window with other spellings of the words that it sees, if they fit."""
+        pieces = self.tokenizer.pieces(window.layout, self._longest_word, window.seen, words)
+        ids = [*self.tokenizer.opening, *chain.from_iterable(pieces), *self.tokenizer.closing]
+        edges = list(accumulate(map(len, pieces), initial=len(self.tokenizer.opening)))
+        return replace(window, ids=ids, edges=edges) if len(ids) <= self.size else window
+
+    @property
+    def _longest_word(self) -> int:
+        return max(2, min(32, (self.size - len(self.tokenizer.opening) - len(self.tokenizer.closing)) // 2))
 
     def _cut(
         self, layout: Layout, offsets: list[int], stretch: Span, start: int, room: int

@@ -1,42 +1,43 @@
-"""Passages that say what a name is, found by full-text search alone."""
+"""Passages that say what a name is, found by title and by full-text search."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, zip_longest
+from typing import NamedTuple
 
-from spanlore.core.document import Span
+from spanlore.core.document import Evidence, Span
 from spanlore.knowledge.consulted import Knowledge
 from spanlore.knowledge.passages import Passage
-from spanlore.knowledge.retrieval.retriever import Retrieved, other_than
+from spanlore.knowledge.retrieval import telling
+from spanlore.knowledge.retrieval.retriever import Allowed, Retrieved, other_than
 from spanlore.knowledge.retrieval.settings import LookupSettings
 from spanlore.text.spelling import key_of, name_parts
 from spanlore.text.windows import Window
 
 _COPULAS = ("is", "was", "are")
-# English, with the copulas of Chinese and Japanese. The other signs in `telling` hold in any language.
-_DEFINING = re.compile(
-    r"\s*(\([^()]*\)\s*)?(,? ?(is|was|are|were) (an?|the|one of)\b|, an?\b|refers to|是|とは|は)"
-)
-_OPENS_SENTENCE = re.compile(r"(^|[.!?。]\s+|\n)((The|An?) )?$")
+
+
+class Statement(NamedTuple):
+    """A short sentence about a name: `before`, the name, `after`. One that `defines` says what the name is."""
+
+    before: str
+    after: str
+    defines: bool
+    evidence: Evidence
 
 
 class Definitions:
     def __init__(self, knowledge: Knowledge, settings: LookupSettings) -> None:
         self._knowledge, self._store, self._settings = knowledge, knowledge.store, settings
-        self._labelled = [knowledge.store, knowledge.examples_store] if settings.labelled_knowledge else []
 
     def retrieve(self, window: Window, unsure: Sequence[Span], training: bool) -> list[Retrieved]:
         """Each name's best passage before any name's second. `unsure` holds word ranges, the least sure first."""
         count = self._settings.passages_for(window.pieces)
-        allowed = other_than(window) if training else None
+        allowed = other_than(window) if training else lambda _: True
         names: dict[str, set[Span]] = {}
         for span in unsure:
             names.setdefault(window.layout.text_of(span), set()).add(span)
         rankings = (
-            [
-                Retrieved(p, [name], frozenset(spans))
-                for p in islice(filter(allowed, self._about(name)), count)
-            ]
+            [Retrieved(p, [name], frozenset(spans)) for p in islice(self._passages(name, allowed), count)]
             for name, spans in names.items()
         )
         chosen: dict[str, Retrieved] = {}
@@ -47,51 +48,59 @@ class Definitions:
                 chosen[item.passage.text] = item
         return list(chosen.values())
 
+    def statements(self, name: str, most: int, mentions: bool = True) -> list[Statement]:
+        """From the documents and terms about the name; or else, with `mentions`, its most telling sentences."""
+        statements = [
+            Statement("", telling.predicate_of(passage.text), True, Evidence(passage.source, passage.text))
+            for passage in islice(self._about(name), most)
+        ]
+        for passage, place in () if statements or not mentions else islice(self._mentions(name), most):
+            text = passage.text
+            if not telling.is_in_longer_name(text, place):
+                before, after = (
+                    telling.lead_in(text[: place.start]),
+                    telling.rest_of_sentence(text[place.end :]),
+                )
+                statements.append(
+                    Statement(before, after, telling.defines(text, place), Evidence(passage.source, text))
+                )
+        return statements
+
+    def _passages(self, name: str, allowed: Allowed) -> Iterator[Passage]:
+        """Those about the name, one in which it is labelled, then the others by how much they tell."""
+        yield from filter(allowed, self._about(name))
+        stores = [self._store, self._knowledge.examples_store] if self._settings.labelled_knowledge else []
+        labelled = (passage for store in stores for passage in store.with_phrase(name, labelled=True))
+        yield from islice(
+            (p for p in labelled if any(e.text == name for e in p.entities or ()) and allowed(p)), 1
+        )
+        yield from filter(allowed, (passage for passage, _ in self._mentions(name)))
+
     def _about(self, name: str) -> Iterator[Passage]:
-        """Its terms' descriptions, one passage in which it is labelled, then raw ones by how much they tell."""
+        """The descriptions of terms that have the name, and the openings of documents that have it as their title."""
         terms = self._knowledge.terms
         for term in (
             dict.fromkeys(own.term for own in terms.with_keys([key_of(name_parts(name))])) if terms else ()
         ):
             if term.description:
                 yield Passage(term.evidence.source, f"{name}: {term.description}")
-        labelled = (passage for store in self._labelled for passage in store.with_phrase(name, labelled=True))
-        yield from islice((p for p in labelled if any(e.text == name for e in p.entities or ())), 1)
-        if self._settings.raw_knowledge:
-            # A query gives only its newest matches, among which a common name's definition would be lost.
-            found = chain(
-                *(self._store.opening_with(opening) for opening in (name, f"the {name}")),
-                *(self._store.with_phrase(f"{name} {verb}", labelled=False) for verb in _COPULAS),
-                self._store.with_phrase(name, labelled=False),
-            )
-            pattern = name_pattern(name)
-            holding = (passage for passage in dict.fromkeys(found) if pattern.search(passage.text))
-            yield from sorted(holding, key=lambda passage: -telling(passage.text, name, pattern))
+        titled = self._store.titled(name) if self._settings.raw_knowledge else []
+        # "Queen" is not "queen", unless a file's name or a sentence's start explains the difference.
+        alike = [own for own in titled if own.title[:1].isupper() == name[:1].isupper() or name in own.text]
+        yield from sorted(alike or titled, key=lambda passage: not passage.title.startswith(name))
 
-
-def name_pattern(name: str) -> re.Pattern[str]:
-    """The name in any case and spacing: tokens and typed text space punctuation differently."""
-    return re.compile(r"\s*".join(map(re.escape, re.findall(r"\w+|\S", name))), re.IGNORECASE)
-
-
-def telling(text: str, name: str, pattern: re.Pattern[str]) -> float:
-    """How much the name's best place in a text says about what it is."""
-
-    def worth(match: re.Match[str]) -> float:
-        before, after = text[: match.start()], text[match.end() :]
-        opens = bool(_OPENS_SENTENCE.search(before[-12:] if len(before) < 12 else f"_{before[-11:]}"))
-        neighbours = (
-            "" if opens else before.rpartition(" ")[0].rpartition(" ")[2],
-            after[1:2] * (after[:1] == " "),
+    def _mentions(self, name: str) -> Iterator[tuple[Passage, Span]]:
+        if not self._settings.raw_knowledge:
+            return
+        # A query gives only its newest matches, among which a common name's definition would be lost.
+        found = chain(
+            *(self._store.opening_with(opening) for opening in (name, f"the {name}")),
+            *(self._store.with_phrase(f"{name} {verb}", labelled=False) for verb in _COPULAS),
+            self._store.with_phrase(name, labelled=False),
         )
-        in_longer_name = any(word[:1].isupper() and word[-1].isalpha() for word in neighbours)
-        same_case = match[0].split() == name.split()
-        return (
-            2 * bool(_DEFINING.match(after))
-            + opens
-            + same_case
-            - 2 * in_longer_name
-            + min(len(after), 80) / 80
+        placed = (
+            (passage, best)
+            for passage in dict.fromkeys(found)
+            if (best := telling.best_place(name, passage.text))
         )
-
-    return max(map(worth, pattern.finditer(text)), default=0.0)
+        yield from ((passage, place) for passage, (_, place) in sorted(placed, key=lambda own: -own[1][0]))

@@ -102,7 +102,7 @@ class TermLists:
 
 def state_of(store: Store) -> tuple[int, ...]:
     """It changes with the files, and is empty if none of them holds terms."""
-    if store.rows("PRAGMA user_version")[0][0] < 2:
+    if store.version < 2:
         return ()
     lists = [file for (file,) in store.rows(f"SELECT DISTINCT t.file FROM term_counts AS t {_LIVE_TERM}")]
     return (*lists, *store.rows("PRAGMA data_version")[0]) if lists else ()

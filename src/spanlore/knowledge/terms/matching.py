@@ -33,7 +33,7 @@ class Matched(NamedTuple):
 def matched(layout: Layout, lists: TermLists, max_width: int) -> Matched:
     """An abbreviation that the text defines counts as its long form."""
     document = layout.document
-    words = [document.text[start:end] for start, end in layout.words]
+    words = layout.spelled()
     parts = {word: [part for part in name_parts(word) if part not in SILENT] for word in set(words)}
     signed = (f"{part}{signs}" for own in parts.values() for part in own for signs in ("", "+", "++", "#"))
     known = {word.rstrip("+#") for word in lists.word_counts(signed)}

@@ -32,6 +32,7 @@ class Example:
     orphans: set[Span] = field(default_factory=set)  # mentions whose antecedent is out of reach
     teacher: dict[Span, Vectors] | None = None  # probabilities to learn in place of `entities`
     listed: Listed | None = None
+    pretraining: bool = False
 
     @property
     def pieces(self) -> int:

@@ -18,7 +18,7 @@ from spanlore.methods.span.network import SpanLayers, TermWeights, label_meaning
 from spanlore.methods.span.pairing import as_spans
 from spanlore.methods.span.relations import RelationHead
 from spanlore.methods.span.sampling import sampled, smote, span_distances
-from spanlore.methods.span.settings import SpanInventory, SpanSettings
+from spanlore.methods.span.settings import SpanInventory, SpanSettings, reads_passages
 from spanlore.text.windows import Window
 
 
@@ -34,7 +34,9 @@ class SpanHeads(nn.Module):
             RelationHead(encoder.width, size, settings, inventory) if inventory.relation_labels else None
         )
         self.reader = (
-            BlockReader(encoder, types, settings.attention == "dense") if inventory.looks_up else None
+            BlockReader(encoder, types, settings.attention == "dense")
+            if reads_passages(settings, inventory)
+            else None
         )
         self.terms = None if inventory.trust is None else TermWeights()
 

@@ -20,6 +20,8 @@ from spanlore.methods.span.examples import Example, ExampleMaker, take_inventory
 from spanlore.methods.span.heads import SpanHeads
 from spanlore.methods.span.prediction import SpanPredictor
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
+from spanlore.methods.span.statements import labelled_definitions
+from spanlore.methods.span.variation import varied
 from spanlore.text.layout import Layout
 from spanlore.text.windows import Block, Window
 
@@ -56,26 +58,23 @@ class SpanMethod(nn.Module):
         self, layouts: Sequence[Layout], notices: Notices, pretraining: bool = False
     ) -> list[Example]:
         make = ExampleMaker(self.settings, self.inventory, notices)
-        segments, listed = self.predictor.segments, self.predictor.listed
-        return [e for layout in layouts for e in make(layout, list(segments(layout)), listed(layout))]
+        predictor = self.predictor
+        if pretraining and predictor.retriever and not self.heads.reader:
+            layouts = [*layouts, *labelled_definitions(layouts, predictor.retriever, self.settings.seed)]
+        examples = [
+            e for own in layouts for e in make(own, list(predictor.segments(own)), predictor.listed(own))
+        ]
+        return [replace(example, pretraining=True) for example in examples] if pretraining else examples
 
     def forward(self, examples: Sequence[Example]) -> Tensor:
-        examples = list(map(self._with_terms_hidden, examples))
+        examples = [varied(example, self.predictor.windows, self.settings) for example in examples]
         windows = [window for example in examples for window in example.segment.windows]
         encoded = self._words(windows, [[input_block(window)] for window in windows])
         words = [[next(encoded) for _ in example.segment.windows] for example in examples]
         losses = [self.heads.loss(example, own) for example, own in zip(examples, words, strict=True)]
-        if self.predictor.retriever is not None:
+        if self.predictor.retriever and self.heads.reader:
             losses += self._second_pass_losses(examples, words)
         return torch.stack(losses).sum() / sum(len(range(*example.segment.core)) for example in examples)
-
-    def _with_terms_hidden(self, example: Example) -> Example:
-        """Each example sees a list of another completeness, from all of it to none."""
-        if example.listed is None:
-            return example
-        rng, hidden = random.Random(int(torch.randint(2**31, ()))), self.settings.hidden_terms
-        kept = 1 - rng.uniform(max(0, 2 * hidden - 1), min(1, 2 * hidden))
-        return replace(example, listed=example.listed.thinned(example.segment.seen, kept, rng))
 
     def _words(self, windows: Sequence[Window], blocks: Sequence[Sequence[Block]]) -> Iterator[Tensor]:
         for window, pieces in zip(windows, self.network.pieces(blocks), strict=True):

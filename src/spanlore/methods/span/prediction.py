@@ -10,7 +10,6 @@ from spanlore.backends.network import Indices, Network, Vectors, softmax, word_v
 from spanlore.core.document import Document, Span
 from spanlore.knowledge.consulted import Knowledge
 from spanlore.knowledge.retrieval.definitions import Definitions
-from spanlore.knowledge.retrieval.retriever import Retriever
 from spanlore.knowledge.terms.lists import TermLists
 from spanlore.knowledge.terms.matching import matched
 from spanlore.knowledge.terms.trust import Trust
@@ -21,7 +20,7 @@ from spanlore.methods.span.listing import WEIGHTS, Listed
 from spanlore.methods.span.pairing import argument_pairs, as_spans, best_rows, mention_pairs
 from spanlore.methods.span.second_pass import repetitions, retyped
 from spanlore.methods.span.segments import SEGMENT_PIECES, Segment, segments
-from spanlore.methods.span.settings import SpanInventory, SpanSettings
+from spanlore.methods.span.settings import SpanInventory, SpanSettings, reads_passages
 from spanlore.text.layout import Layout
 from spanlore.text.windows import Window, Windower
 
@@ -48,15 +47,20 @@ class SpanPredictor:
     ) -> None:
         self.network, self.settings, self.inventory = network, settings, inventory
         self.symmetric = settings.symmetric
-        self.retriever: Retriever | None = (
-            Definitions(knowledge, settings) if knowledge and inventory.looks_up else None
-        )
+        self.retriever = Definitions(knowledge, settings) if knowledge and inventory.looks_up else None
         self._knowledge = knowledge
         self._trust: tuple[TermLists, Trust] | None = None
-        self._passage_size = min(settings.passage_pieces, network.positions // 2) if inventory.looks_up else 0
+        self._passage_size = (
+            min(settings.passage_pieces, network.positions // 2) if reads_passages(settings, inventory) else 0
+        )
         size = min(settings.window, network.positions - self._passage_size)
         self.windows = Windower(
-            network.tokenizer, size, settings.context, inventory.max_width, inventory.lone_sentences
+            network.tokenizer,
+            size,
+            settings.context,
+            inventory.max_width,
+            inventory.lone_sentences,
+            settings.caseless_share > 0,
         )
 
     def predict(self, documents: Sequence[Document]) -> list[Document]:
@@ -178,7 +182,7 @@ class SpanPredictor:
             yield own, readings
 
     def _readings(self, own: _Scored) -> list[Reading]:
-        if self.retriever is None:
+        if self.retriever is None or not self._passage_size:
             return []
         unsure = unsure_spans(own.spans, softmax(own.logits), self.settings.unsure_below)
         return self.look_up(own.window, unsure) if unsure else []

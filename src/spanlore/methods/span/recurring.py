@@ -20,8 +20,7 @@ def pooled(
 
     A surname alone also hears once from the full name. `rows` has the spans that are at all likely.
     """
-    text = layout.document.text
-    words = [word if (word := text[start:end]).isupper() else word.lower() for start, end in layout.words]
+    words = [word if word.isupper() else word.lower() for word in layout.spelled()]
     surnames = {(words[span.end - 1],): span for span in reversed(found) if _is_personal_name(layout, span)}
     names = {*(tuple(words[start:end]) for start, end in found), *surnames}
     result: dict[Span, Vectors] = {}

@@ -21,8 +21,11 @@ class SpanSettings(LookupSettings, TrainingSettings):
     dropout: float = Field(0.1, ge=0, lt=1)
     threshold: float | None = Field(None, gt=0, lt=1)
     recurring_names: float = Field(0.7, ge=0, le=1)
+    caseless_share: float = Field(0.2, ge=0, le=1)
+    invented_share: float = Field(0.2, ge=0, le=1)
     hidden_terms: float = Field(0.8, ge=0, le=1)
 
+    lookup: Literal["statements", "passages"] = "statements"
     passages: int = Field(4, ge=1, le=100)
     passage_pieces: int = Field(32, ge=8, le=256)
     lookup_budget: float | None = Field(2.0, gt=0)
@@ -81,6 +84,11 @@ class SpanInventory(Inventory):
         )
 
 
+def reads_passages(settings: SpanSettings, inventory: SpanInventory) -> bool:
+    """Whether the encoder reads a window again, together with passages."""
+    return inventory.looks_up and settings.lookup == "passages"
+
+
 def entity_threshold(settings: SpanSettings, inventory: SpanInventory) -> float:
     """A model that has seen few entities is too sure that a new name is none.
 
@@ -109,6 +117,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "train_word_embeddings": True,
         "abbreviations": False,
         "recurring_names": 0.0,
+        "caseless_share": 0.0,
+        "invented_share": 0.0,
     },
     "accurate": {"encoder": "roberta-large", "learning_rate": 2.5e-5},
 }
