@@ -20,6 +20,7 @@ QUICK = {
     "head_learning_rate": 5e-3,
     "train_word_embeddings": True,
     "precision": "float32",
+    "sentence_encoder": "",
 }
 SAVINGS = {
     "clean": str.encode,
@@ -92,7 +93,7 @@ def make_tokenizer(family):
         "".join(map(chr, range(33, 127))),
     ]
     names = ("cls_token", "pad_token", "sep_token", "unk_token", "mask_token")
-    if family in ("bert", "distilbert", "t5"):
+    if family in ("bert", "distilbert", "electra", "t5"):
         special = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]"]
         # Listed, not trained: the WordPiece trainer breaks ties differently in every process.
         words = sorted({word for text in texts for word in re.findall(r"[A-Za-z]+", text)})

@@ -1,4 +1,4 @@
-"""The span method's lookup."""
+"""What is retrieved for a name, and the span method's lookup by passages."""
 
 import numpy as np
 import pytest
@@ -7,6 +7,9 @@ from support import marked
 import spanlore
 from spanlore import Document, Span
 from spanlore.backends.network import softmax
+from spanlore.knowledge.consulted import Knowledge
+from spanlore.knowledge.retrieval.definitions import Definitions
+from spanlore.knowledge.retrieval.settings import LookupSettings
 from spanlore.methods.span.second_pass import repetitions, retyped
 from spanlore.text.layout import Layout
 
@@ -24,9 +27,9 @@ def folder(train, tmp_path_factory):
     spanlore.write([Document(note) for note in NOTES], place / "notes.jsonl")
     kb = spanlore.KnowledgeBase(place / "notes.kb")
     kb.add(place / "notes.jsonl")
-    train(kb=kb, epochs=12, unsure_below=1.1, labelled_knowledge=False, passage_pieces=16).save(
-        place / "model"
-    )
+    train(
+        kb=kb, lookup="passages", epochs=12, unsure_below=1.1, labelled_knowledge=False, passage_pieces=16
+    ).save(place / "model")
     return place / "model"
 
 
@@ -68,7 +71,53 @@ def test_passages_change_the_label_and_not_whether_it_is_a_name():
 
 def test_a_training_sentence_does_not_read_itself(train, kb):
     document = marked("[Ostby|LOC] is a village with a depot.")
-    predictor = train([document], kb=kb, epochs=1)._model.predictor
+    predictor = train([document], kb=kb, lookup="passages", epochs=1)._model.predictor
     (window,) = predictor.windows(Layout.of(document))
     assert predictor.look_up(window, [Span(0, 1)])
     assert not predictor.look_up(window, [Span(0, 1)], training=True)
+
+
+def test_ruling_a_sentence_out_leaves_another_labelled_one(train, kb):
+    data = [marked("They sold [Tarn|LOC] a pump."), marked("We left [Tarn|LOC] at noon.")]
+    predictor = train(data, kb=kb, lookup="passages", epochs=1)._model.predictor
+    for own, other in (data, data[::-1]):
+        (window,) = predictor.windows(Layout.of(own))
+        name = window.layout.words_of(own.entities[0].span)
+        assert [r.evidence.text for r in predictor.look_up(window, [name], training=True)] == [other.text]
+
+
+def test_a_passage_is_cropped_at_the_best_place_of_the_name(folder, tmp_path):
+    spanlore.write([Document(f"We left Lulea {'and so on ' * 9}. Lulea is a port.")], tmp_path / "a.jsonl")
+    (kb := spanlore.KnowledgeBase(tmp_path / "a.kb")).add(tmp_path / "a.jsonl")
+    entity = spanlore.load(folder, kb=kb).extract("Ines moved to Lulea.").entities[1]
+    assert "Lulea is a" in entity.evidence[0].text
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("Garth Orvo", [("", " is an American singer")]),
+        ("Tarn", [("", " is a band from Oslo")]),
+        ("tarn", [("", " is a mountain lake")]),
+        ("Halvex", [("", ": Makes gauges")]),
+        ("Go", []),
+        ("Lulea", [("", " is a port"), ("We left ", " at noon")]),
+    ],
+)
+def test_statements_come_by_title_and_then_by_whole_words(file, tmp_path, name, said):
+    documents = [
+        Document(
+            "Troyal G. Orvo (born 1962) is an American singer. He tours.", extra={"Title": "Garth Orvo"}
+        ),
+        Document("Tarn is a band from Oslo.", extra={"title": "Tarn (band)"}),
+        Document("tarn: a mountain lake", extra={"title": "tarn"}),
+        Document("ALGOL is a language. It rained. We left Lulea at noon.", entities=[]),
+        Document("Lulea is a port."),
+    ]
+    spanlore.write(documents, tmp_path / "a.jsonl")
+    (kb := spanlore.KnowledgeBase(tmp_path / "a.kb")).add(
+        tmp_path / "a.jsonl", file("halvex.txt", "Makes gauges.")
+    )
+    assert [
+        own[:2] for own in Definitions(Knowledge(kb._store), LookupSettings()).statements(name, 2)
+    ] == said

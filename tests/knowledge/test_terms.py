@@ -84,7 +84,7 @@ def test_a_faulty_list_leaves_the_old_one(kb, file):
 def test_version_1_is_read_as_it_is_and_migrates_on_the_first_write(file, tmp_path):
     KnowledgeBase(tmp_path / "a.kb").add(file("a.txt", "Ostby is a village."))
     with closing(sqlite3.connect(tmp_path / "a.kb")) as db:
-        tables = ("terms", "term_names", "term_index", "term_words", "term_counts", "linked_names")
+        tables = ("terms", "term_names", "term_index", "term_words", "term_counts", "linked_names", "titles")
         db.executescript("".join(f"DROP TABLE {table};" for table in tables) + "PRAGMA user_version = 1")
     kb = KnowledgeBase(tmp_path / "a.kb")
     assert (len(kb.search("Ostby")), kb.info()["format_version"]) == (1, 1)

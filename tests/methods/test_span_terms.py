@@ -91,7 +91,7 @@ def test_a_description_is_a_passage_to_read(train, file, tmp_path):
     (kb := spanlore.KnowledgeBase(tmp_path / "a.kb")).add(
         file("a.csv", "name,description\nOstby,a depot\n"), terms=True
     )
-    predictor = train(kb=kb, epochs=1, sentence_encoder="")._model.predictor
+    predictor = train(kb=kb, epochs=1, lookup="passages")._model.predictor
     window = next(predictor.windows(Layout.of(Document("Ostby"))))
     assert predictor.look_up(window, [Span(0, 1)])[0].evidence.text == "Ostby: a depot"
 

@@ -53,7 +53,10 @@ def test_a_label_without_examples_starts_from_its_words(encoder, tmp_path):
     spanlore.pretrain(
         SMALL, encoder=encoder, labels=words, epochs=30, progress=False, output=tmp_path / "base", **QUICK
     )
-    model = spanlore.load(tmp_path / "base", labels={"name": "Ada Ada", "village": "Ostby Ostby"})
+    spanlore.train(
+        SMALL, start_from=tmp_path / "base", labels=words, progress=False, output=tmp_path / "m", **QUICK
+    )
+    model = spanlore.load(tmp_path / "m", labels={"name": "Ada Ada", "village": "Ostby Ostby"})
     (findings,) = model._model.predictor.findings([spanlore.Document("Ben moved to Lulea.")])
     name, village = (1 + model.labels.index(label) for label in ("name", "village"))
     assert findings.plausible[0, 1][name] > findings.plausible[0, 1][village]
@@ -81,7 +84,8 @@ def test_suggest_gives_new_varied_sentences_with_annotations(cli, model_folder, 
     assert all(d.entities is not None for d in chosen)
 
 
-def test_suggest_prefers_names_that_it_has_not_met(model):
+def test_suggest_prefers_names_that_it_has_not_met(train):
+    model = train(caseless_share=0)
     pool = ["Ben moved to Bergen.", "Ines Roe moved to Upper Bergen."]
     assert [d.text for d in spanlore.suggest(model, pool, 1)] == pool[1:]
 

@@ -53,6 +53,11 @@ class Store:
     def version(self) -> int:
         return int(self.rows("PRAGMA user_version")[0][0])
 
+    @property
+    def state(self) -> int:
+        """It changes when another connection commits."""
+        return int(self.rows("PRAGMA data_version")[0][0])
+
     def titled(self, name: str) -> list[Passage]:
         """The first passages of the documents that have this title."""
         query = f"SELECT t.title, {_COLUMNS} FROM titles AS t CROSS JOIN {_LIVE} WHERE t.key = ? AND p.id = t.passage"

@@ -1,13 +1,15 @@
 """What the rest of the product knows of a method."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
 
 from pydantic import BaseModel
 
 from spanlore.core.document import Document
 from spanlore.core.errors import Notices
+from spanlore.core.labels import LabelMeaning
 from spanlore.knowledge.consulted import Knowledge
+from spanlore.knowledge.meanings import SentenceEncoder
 from spanlore.knowledge.retrieval.retriever import Retriever
 from spanlore.methods.candidates import Overlap
 from spanlore.text.layout import Layout
@@ -26,6 +28,12 @@ class Inventory(BaseModel):
     relation_labels: list[str] = []
     coreference: bool = False
     worded: bool = False  # whether it takes new labels by their words
+
+    def giving_alone(
+        self, asked: Mapping[str, LabelMeaning], known: Mapping[str, LabelMeaning], encoder: SentenceEncoder
+    ) -> Self | None:
+        """With `asked` in place of its labels, whose meanings are `known`; `None` if the method can only add them."""
+        return None
 
 
 class Setup(NamedTuple):

@@ -42,6 +42,11 @@ class TrainingSettings(BaseModel):
     abbreviations: bool = True
     sentence_encoder: str = DEFAULT_ENCODER
 
+    @property
+    def compares_meanings(self) -> bool:
+        """Whether lookup uses the sentence encoder, as linking always does."""
+        return False
+
     def epochs_for(self, sentences: int, effort: int) -> int:
         """24 epochs for 40 sentences, 15 for 100, and 3 from 2,000; times the `effort` that a task needs."""
         return self.epochs or round(effort * min(40, max(3, 150 / math.sqrt(sentences))))

@@ -13,7 +13,6 @@ from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.labels import LabelSource, read_labels
 from spanlore.core.output import PathLike
 from spanlore.knowledge.base import KnowledgeBase, store_of
-from spanlore.methods.catalogue import with_labels
 from spanlore.model.hub import local_folder
 from spanlore.model.model import Model
 from spanlore.model.provenance import sentences_of
@@ -28,7 +27,7 @@ class Extractor:
     def __init__(self, model: Model, notices: Notices) -> None:
         self._model, self.notices = model, notices
         if model.knowledge and model.predictor.retriever is None and model.knowledge.terms is None:
-            advice = "only a span or tagger model that was trained with --kb looks names up"
+            advice = "this model looks names up only if it is trained with --kb, and a template model never"
             notices.add("unused-knowledge", f"The knowledge base is not read: {advice}.")
 
     @property
@@ -107,7 +106,8 @@ def load(
     """Open a model folder or a Hugging Face Hub repository, on a GPU if there is one.
 
     A model trained with a knowledge base reads that one again, unless `kb` is another or `False`.
-    `labels`, a file or mapping of label words, asks a template or pre-trained span model for further labels.
+    `labels`, a file or mapping of label words, asks a span model from `pretrain` for those labels alone, and
+    a template model, or one trained from such a base, for them as well.
     `lookup_budget` is how much a sentence may read, as a multiple of its own length.
     With `spelling_only`, entities are linked to terms without a sentence encoder.
     """
@@ -125,7 +125,7 @@ def load(
                 "only a template model, or a span model from `pretrain`, takes new labels by their words. "
                 "Train on examples of them."
             )
-        model = replace(model, weights=with_labels(model.method, read_labels(labels)))
+        model = model.asked_for(read_labels(labels))
     if kb is None and (own := model.provenance.knowledge_base) is not None:
         # A stranger's model must not choose which of the user's files to read.
         if place == Path(path) and own.exists():

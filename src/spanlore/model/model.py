@@ -1,16 +1,18 @@
 """A model as a plain value: a method's predictor, the stages that follow it, and what they read."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
 from spanlore.core.document import Document
 from spanlore.core.errors import SpanloreError
+from spanlore.core.labels import LabelMeaning
 from spanlore.knowledge.consulted import Knowledge
 from spanlore.knowledge.keys import KeyEncoder
 from spanlore.knowledge.meanings import SentenceEncoder
 from spanlore.knowledge.store import Store
+from spanlore.methods.catalogue import with_labels
 from spanlore.methods.protocol import Inventory, Method, Predictor
 from spanlore.model.exported import Exported
 from spanlore.model.provenance import Provenance
@@ -81,10 +83,7 @@ class Model:
     def knowledge(self) -> Knowledge | None:
         if self.store is None:
             return None
-        sentences = self.sentences or SentenceEncoder.named(
-            self.settings.sentence_encoder, self.settings.precision
-        )
-        return Knowledge(self.store, self.provenance.examples, self.keys, sentences)
+        return Knowledge(self.store, self.provenance.examples, self.keys, self._sentence_encoder())
 
     @cached_property
     def predictor(self) -> Predictor:
@@ -93,6 +92,18 @@ class Model:
     @cached_property
     def stages(self) -> list[Stage]:
         return [stage for build in STAGES if (stage := build(self))]
+
+    def asked_for(self, labels: Mapping[str, LabelMeaning]) -> "Model":
+        """A base gives these labels alone, and its examples, which have others, stay behind. Any other adds them."""
+        encoder = self._sentence_encoder() if self.provenance.is_base else None
+        inventory = self.inventory.giving_alone(labels, self.settings.labels, encoder) if encoder else None
+        provenance = replace(self.provenance, trained_on=tuple) if inventory else self.provenance
+        return replace(self, weights=with_labels(self.method, labels, inventory), provenance=provenance)
+
+    def _sentence_encoder(self) -> SentenceEncoder | None:
+        return self.sentences or SentenceEncoder.named(
+            self.settings.sentence_encoder, self.settings.precision
+        )
 
     def annotate(self, texts: Iterable[str | Document]) -> Iterator[Document]:
         for batch in batches(texts):

@@ -24,7 +24,9 @@ def with_abbreviations(document: Document) -> Document:
 
     for use, definition in uses:
         words, rivals = layout.words_of(use), touching(use)
-        is_free = all(use.contains(rival.span) for rival in rivals)  # and no part of a longer name
+        is_free = all(
+            len(rival.text.strip("()[] ")) <= use.end - use.start for rival in rivals
+        )  # of longer names
         if is_free and layout.characters(words) == use and layout.respects_given_words(words):
             covering = touching(definition.long)
             long = _long_form(definition, covering)

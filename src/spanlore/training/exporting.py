@@ -70,12 +70,9 @@ def export(
             recorder.reader is not None and provenance.knowledge_base is not None,
             int8,
         )
-        # Terms given at export are linked without torch too.
-        sentences = (
-            original.knowledge.sentences
-            if original.knowledge and original.knowledge.terms
-            else original.sentences
-        )
+        knowledge = original.knowledge  # one that was given only now must work without torch too
+        needed = knowledge and (knowledge.terms or method.settings.compares_meanings)
+        sentences = knowledge.sentences if knowledge and needed else original.sentences
         for name, frozen in ((folder.KEY_GRAPHS, original.keys), (folder.SENTENCE_GRAPHS, sentences)):
             if frozen and isinstance(frozen.network, TorchFrozen):
                 write_graphs(frozen.network, graphs / name)

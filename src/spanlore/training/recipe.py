@@ -64,7 +64,9 @@ class Recipe:
         has_terms = bool(knowledge and knowledge.terms)
         kb = self.store.path if self.store and (has_terms or not self.kind.generative) else None
         provenance = replace(provenance, knowledge_base=kb, is_base=self.pretraining)
-        sentences = self._sentence_encoder() if has_terms else None
+        sentences = (
+            self._sentence_encoder() if has_terms or (knowledge and self.settings.compares_meanings) else None
+        )
         setup = Setup(self.pretraining, base.inventory if base else None, knowledge)
         inventory = self.kind.build.take_inventory(layouts, self.settings, setup)
         torch.manual_seed(self.settings.seed)
@@ -85,7 +87,7 @@ class Recipe:
             return {layer: own["f1"] for layer, own in scores.items() if layer != "links"}
 
         def dev_score() -> float:
-            checks.append(list(model.annotate(dev)))
+            checks.append(list(replace(model).annotate(dev)))  # a copy remembers nothing of earlier weights
             return float(mean(dev_f1s(checks[-1]).values()))
 
         documents = [layout.document for layout in layouts]

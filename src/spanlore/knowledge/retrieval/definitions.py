@@ -66,14 +66,19 @@ class Definitions:
                 )
         return statements
 
+    def labelled(self, name: str) -> list[tuple[str, Evidence]]:
+        """The labels that people gave the name, each with where."""
+        return [(label, Evidence(passage.source, passage.text)) for label, passage in self._labelled(name)]
+
+    def _labelled(self, name: str) -> Iterator[tuple[str, Passage]]:
+        stores = [self._store, self._knowledge.examples_store] if self._settings.labelled_knowledge else []
+        passages = (passage for store in stores for passage in store.with_phrase(name, labelled=True))
+        return ((e.label, passage) for passage in passages for e in passage.entities or () if e.text == name)
+
     def _passages(self, name: str, allowed: Allowed) -> Iterator[Passage]:
         """Those about the name, one in which it is labelled, then the others by how much they tell."""
         yield from filter(allowed, self._about(name))
-        stores = [self._store, self._knowledge.examples_store] if self._settings.labelled_knowledge else []
-        labelled = (passage for store in stores for passage in store.with_phrase(name, labelled=True))
-        yield from islice(
-            (p for p in labelled if any(e.text == name for e in p.entities or ()) and allowed(p)), 1
-        )
+        yield from islice(filter(allowed, (passage for _, passage in self._labelled(name))), 1)
         yield from filter(allowed, (passage for passage, _ in self._mentions(name)))
 
     def _about(self, name: str) -> Iterator[Passage]:

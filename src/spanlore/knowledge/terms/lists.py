@@ -105,7 +105,7 @@ def state_of(store: Store) -> tuple[int, ...]:
     if store.version < 2:
         return ()
     lists = [file for (file,) in store.rows(f"SELECT DISTINCT t.file FROM term_counts AS t {_LIVE_TERM}")]
-    return (*lists, *store.rows("PRAGMA data_version")[0]) if lists else ()
+    return (*lists, store.state) if lists else ()
 
 
 def _json(texts: Iterable[str]) -> str:

@@ -26,8 +26,10 @@ class SpanHeads(nn.Module):
     def __init__(self, encoder: Encoder, settings: SpanSettings, inventory: SpanInventory) -> None:
         super().__init__()
         self._settings, self._inventory = settings, inventory
-        meanings = label_meanings(encoder, inventory.labels, settings.labels) if inventory.worded else None
-        self.spans = SpanLayers(encoder.width, len(inventory.labels), settings, meanings)
+        meanings = (
+            label_meanings(encoder, inventory.learnt_labels, settings.labels) if inventory.worded else None
+        )
+        self.spans = SpanLayers(encoder.width, inventory, settings, meanings)
         size, types = self.spans.vectors.size, FIRST_TAG_TYPE + len(tag_classes(inventory.labels))
         self.coreference = CoreferenceHead(size, settings) if inventory.coreference else None
         self.relations = (
@@ -42,7 +44,7 @@ class SpanHeads(nn.Module):
 
     def inherit(self, source: "SpanHeads") -> None:
         new, old = self._inventory, source._inventory
-        inherit(self.spans, source.spans, self.spans.classify[-1], ["", *new.labels], ["", *old.labels])
+        self.spans.inherit(source.spans)
         if self.coreference and source.coreference:
             inherit(self.coreference, source.coreference)
         if self.terms and source.terms:

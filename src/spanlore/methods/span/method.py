@@ -16,11 +16,11 @@ from spanlore.methods.candidates import candidates
 from spanlore.methods.protocol import Setup
 from spanlore.methods.reading import Reading, input_block
 from spanlore.methods.span.decoding import unsure_spans
+from spanlore.methods.span.definition_examples import labelled_definitions
 from spanlore.methods.span.examples import Example, ExampleMaker, take_inventory
 from spanlore.methods.span.heads import SpanHeads
 from spanlore.methods.span.prediction import SpanPredictor
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
-from spanlore.methods.span.statements import labelled_definitions
 from spanlore.methods.span.variation import varied
 from spanlore.text.layout import Layout
 from spanlore.text.windows import Block, Window

@@ -6,10 +6,11 @@ import torch
 from torch import Tensor, nn
 
 from spanlore.backends.torch.encoder import Encoder
+from spanlore.backends.torch.inheriting import inherit
 from spanlore.backends.torch.pooling import range_means
 from spanlore.core.labels import LabelMeaning, label_text
 from spanlore.methods.span.listing import WEIGHTS
-from spanlore.methods.span.settings import SpanSettings
+from spanlore.methods.span.settings import SpanInventory, SpanSettings
 
 _WIDTHS = 16  # wider spans are rare, and share one vector
 _NONE_BIAS = 5.0  # nearly all spans are no entity; starting there saves the first steps
@@ -124,18 +125,49 @@ def label_meanings(encoder: Encoder, labels: Sequence[str], meanings: Mapping[st
     return torch.stack([table.new_zeros(len(centre) + 1), *(torch.cat([row, shared]) for row in rows)])
 
 
+class StandIns(nn.Module):
+    """From the logits of the labels that were learnt to those of the labels that are given. Column 0 is "none"."""
+
+    shares: Tensor
+
+    def __init__(self, inventory: SpanInventory) -> None:
+        super().__init__()
+        rows = (inventory.stand_ins.get(own, {own: 1.0}) for own in inventory.learnt_labels)
+        shares = torch.tensor(
+            [
+                [0.0] * len(inventory.labels),
+                *([row.get(own, 0.0) for own in inventory.labels] for row in rows),
+            ]
+        )
+        self.register_buffer(
+            "shares", torch.cat([1 - shares.sum(1, keepdim=True), shares], 1).clamp(min=0), persistent=False
+        )
+
+    def forward(self, logits: Tensor) -> Tensor:
+        return (logits.float().softmax(1) @ self.shares).clamp(min=1e-20).log()
+
+
 class SpanLayers(nn.Module):
     """Span vectors, and the entity classifier."""
 
-    def __init__(self, width: int, labels: int, settings: SpanSettings, meanings: Tensor | None) -> None:
+    def __init__(
+        self, width: int, inventory: SpanInventory, settings: SpanSettings, meanings: Tensor | None
+    ) -> None:
         super().__init__()
         projected = settings.span_vectors == "projected"
         self.dropout = nn.Dropout(settings.dropout)
         self.vectors = ProjectedSpans(width, settings.hidden_size) if projected else EndSpans(width)
-        self.classify = span_scorer(self.vectors.size, labels + 1, settings)
+        self.classify = span_scorer(self.vectors.size, len(inventory.learnt_labels) + 1, settings)
         if meanings is not None:
             self.classify[-1] = WordedClassifier(self.classify[-1].get_parameter("weight").shape[1], meanings)
         self.classify[-1].get_parameter("bias").data[0] = _NONE_BIAS
+        self._by_label = len(self.classify) - 1
+        self._classes = ["", *inventory.learnt_labels]
+        if inventory.stand_ins:
+            self.classify.append(StandIns(inventory))
+
+    def inherit(self, source: "SpanLayers") -> None:
+        inherit(self, source, self.classify[self._by_label], self._classes, source._classes)
 
 
 class TermWeights(nn.Module):

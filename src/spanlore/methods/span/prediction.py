@@ -21,6 +21,7 @@ from spanlore.methods.span.pairing import argument_pairs, as_spans, best_rows, m
 from spanlore.methods.span.second_pass import repetitions, retyped
 from spanlore.methods.span.segments import SEGMENT_PIECES, Segment, segments
 from spanlore.methods.span.settings import SpanInventory, SpanSettings, reads_passages
+from spanlore.methods.span.statements import Scored, StatementReader
 from spanlore.text.layout import Layout
 from spanlore.text.windows import Window, Windower
 
@@ -33,21 +34,15 @@ class _Mentions(NamedTuple):
     scores: Vectors
 
 
-class _Scored(NamedTuple):
-    """The entity logits of the spans that start in a window's core."""
-
-    window: Window
-    spans: Indices
-    logits: Vectors
-
-
 class SpanPredictor:
     def __init__(
         self, network: Network, settings: SpanSettings, inventory: SpanInventory, knowledge: Knowledge | None
     ) -> None:
         self.network, self.settings, self.inventory = network, settings, inventory
         self.symmetric = settings.symmetric
-        self.retriever = Definitions(knowledge, settings) if knowledge and inventory.looks_up else None
+        looks_up = inventory.looks_up or settings.lookup == "statements"
+        self.retriever = Definitions(knowledge, settings) if knowledge and looks_up else None
+        self._reader: tuple[int, StatementReader] | None = None
         self._knowledge = knowledge
         self._trust: tuple[TermLists, Trust] | None = None
         self._passage_size = (
@@ -69,13 +64,13 @@ class SpanPredictor:
     def findings(self, documents: Sequence[Document]) -> list[Findings]:
         findings = [Findings(Layout.of(document), self.settings, self.inventory) for document in documents]
         owner = {id(own.layout): own for own in findings}
-        mentions, term_weights = None, self._term_weights()
+        mentions, term_weights, reader = None, self._term_weights(), self._statement_reader()
         listed = {id(own.layout): self.listed(own.layout) for own in findings}
         for held in _batches(segment for own in findings for segment in self.segments(own.layout)):
             windows = [window for segment in held for window in segment.windows]
             pieces = self.network.read([[input_block(window)] for window in windows])
             encoded = map(word_vectors, pieces, (window.edges for window in windows))
-            scored: list[_Scored] = []
+            scored: list[Scored] = []
             for segment in held:
                 words, before = (
                     [next(encoded) for _ in segment.windows],
@@ -83,10 +78,16 @@ class SpanPredictor:
                 )
                 own_scores, mentions = self._first_pass(owner[id(segment.layout)], segment, words, before)
                 scored += own_scores
-            for (window, spans, logits), readings in self._reconsidered(scored):
+            readings = [own for _, own in self._reconsidered(scored)]
+            for window, spans, logits in scored:
                 if terms := listed[id(window.layout)]:
                     logits[:, 1:] += terms.features(spans, window.seen) @ term_weights
-                owner[id(window.layout)].add_entities(spans, softmax(logits), readings)
+            for (window, _, _), evidence in (
+                zip(scored, reader.reconsider(scored), strict=True) if reader else ()
+            ):
+                owner[id(window.layout)].evidence |= evidence
+            for (window, spans, logits), own_readings in zip(scored, readings, strict=True):
+                owner[id(window.layout)].add_entities(spans, softmax(logits), own_readings)
         for own in findings:
             own.weigh_recurring_names()
         return findings
@@ -112,6 +113,17 @@ class SpanPredictor:
         tags = tag_classes(self.inventory.labels)
         return [read(item, self.network.tokenizer, self._passage_size, tags) for item in retrieved]
 
+    def _statement_reader(self) -> StatementReader | None:
+        knowledge = self._knowledge
+        if self.settings.lookup != "statements" or not (
+            knowledge and knowledge.has_passages and self.inventory.labels
+        ):
+            return None
+        if self._reader is None or self._reader[0] != knowledge.store.state:
+            reader = StatementReader(self.network, self.windows, self.settings, self.inventory, knowledge)
+            self._reader = knowledge.store.state, reader
+        return self._reader[1]
+
     def _term_weights(self) -> Vectors:
         if self.inventory.trust is None:
             return np.array(list(WEIGHTS.values()), np.float32)
@@ -122,7 +134,7 @@ class SpanPredictor:
 
     def _first_pass(
         self, findings: Findings, segment: Segment, words: list[Vectors], before: _Mentions | None
-    ) -> tuple[list[_Scored], _Mentions | None]:
+    ) -> tuple[list[Scored], _Mentions | None]:
         """Adds the segment's links and relations to `findings`. Returns its entity scores and mentions."""
         parts = [candidates(window, self.inventory.max_width) for window in segment.windows]
         spans, mentions = np.concatenate(parts), None
@@ -133,7 +145,7 @@ class SpanPredictor:
             cores = [own[window.core_slice] for window, own in zip(segment.windows, words, strict=True)]
             self._relate(findings, segment, np.concatenate(cores), spans, vectors)
         logits = np.split(self.network.run("spans.classify", vectors), np.cumsum(list(map(len, parts))))
-        return list(map(_Scored, segment.windows, parts, logits)), mentions
+        return list(map(Scored, segment.windows, parts, logits)), mentions
 
     def _link(
         self, findings: Findings, spans: Indices, vectors: Vectors, before: _Mentions | None
@@ -172,7 +184,7 @@ class SpanPredictor:
         logits = self.network.run("relations", words, vectors[rows], scores[rows], *pairs)
         findings.add_relations(spans[rows][pairs.heads], spans[rows][pairs.tails], softmax(logits))
 
-    def _reconsidered(self, scored: list[_Scored]) -> Iterator[tuple[_Scored, Sequence[Reading]]]:
+    def _reconsidered(self, scored: list[Scored]) -> Iterator[tuple[Scored, Sequence[Reading]]]:
         looked_up, asked = tee((own, self._readings(own)) for own in scored)
         blocks = ([input_block(own.window), *(r.block for r in found)] for own, found in asked if found)
         encoded = iter(self.network.read(blocks))
@@ -181,13 +193,13 @@ class SpanPredictor:
                 self._second_pass(own, readings, next(encoded))
             yield own, readings
 
-    def _readings(self, own: _Scored) -> list[Reading]:
+    def _readings(self, own: Scored) -> list[Reading]:
         if self.retriever is None or not self._passage_size:
             return []
         unsure = unsure_spans(own.spans, softmax(own.logits), self.settings.unsure_below)
         return self.look_up(own.window, unsure) if unsure else []
 
-    def _second_pass(self, own: _Scored, readings: Sequence[Reading], pieces: Vectors) -> None:
+    def _second_pass(self, own: Scored, readings: Sequence[Reading], pieces: Vectors) -> None:
         """Spans that overlap a looked-up name take the mean of both passes. Updates `own.logits`."""
         window, spans, logits = own
         starts, ends = np.array([name for reading in readings for name in reading.names]).T

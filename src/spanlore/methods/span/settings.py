@@ -1,14 +1,18 @@
 """What the user may choose for the span method, what it takes from the data, and its presets."""
 
-from typing import Any, Literal
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from spanlore.core.labels import LabelMeaning
+from spanlore.knowledge.meanings import SentenceEncoder
 from spanlore.knowledge.retrieval.settings import LookupSettings
 from spanlore.knowledge.terms.trust import Trust
 from spanlore.methods.candidates import OVERLAPS
 from spanlore.methods.protocol import Inventory
 from spanlore.methods.settings import TrainingSettings
+from spanlore.methods.span.stand_ins import stand_ins
 
 _ENOUGH_ENTITIES = 500
 
@@ -48,11 +52,20 @@ class SpanSettings(LookupSettings, TrainingSettings):
     smote_neighbours: int = Field(10, ge=1)
     smote_positives: int = Field(10, ge=1, le=1000)
 
+    @property
+    def compares_meanings(self) -> bool:
+        return self.lookup == "statements"
+
     @model_validator(mode="before")
     @classmethod
-    def _few_dev_checks(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """With lookup, a check costs as much as several epochs. `patience` needs more of them to act on."""
-        return given if given.get("patience") else {"dev_checks": 2, **given}
+    def _dependent_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """With lookup, a dev check costs as much as several epochs; `patience` needs more of them to act on.
+
+        Statements are cheap, so they are sought for surer names than passages are.
+        """
+        checks = {} if given.get("patience") else {"dev_checks": 2}
+        lookup = {} if given.get("lookup") == "passages" else {"unsure_below": 0.999, "lookup_budget": 0.5}
+        return checks | lookup | given
 
 
 class SpanInventory(Inventory):
@@ -62,12 +75,26 @@ class SpanInventory(Inventory):
     lone_sentences: bool
     relation_reach: int = 0  # how many sentences apart two arguments may be
     looks_up: bool = False
+    # For a label that it learnt, its share in each that it gives.
+    stand_ins: dict[str, dict[str, float]] = Field(default_factory=dict)
     trust: Trust | None = None  # in the term lists that it was trained with
     entities_seen: int = _ENOUGH_ENTITIES  # in training, with those of the models that it comes from
 
     @property
     def has_pairs(self) -> bool:
         return bool(self.relation_labels) or self.coreference
+
+    @property
+    def learnt_labels(self) -> list[str]:
+        """Those of the classifier."""
+        given = {label for shares in self.stand_ins.values() for label in shares}
+        return sorted({*self.stand_ins, *(label for label in self.labels if label not in given)})
+
+    def giving_alone(
+        self, asked: Mapping[str, LabelMeaning], known: Mapping[str, LabelMeaning], encoder: SentenceEncoder
+    ) -> Self:
+        shares = stand_ins(self.learnt_labels, known, asked, encoder)
+        return self.model_copy(update={"labels": sorted(asked), "stand_ins": shares})
 
     def joined(self, new: "SpanInventory") -> "SpanInventory":
         """With room for all that `new` holds."""

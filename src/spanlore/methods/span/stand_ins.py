@@ -1,0 +1,37 @@
+"""Labels that a base model never learnt, given by those of its own that read alike."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from spanlore.backends.network import softmax
+from spanlore.core.labels import LabelMeaning, label_text, label_words
+from spanlore.knowledge.meanings import SentenceEncoder
+
+_TEMPERATURE = 0.05
+_UNRELATED = 0.3  # the likeness at which one of its own labels is as likely to stand for none of them
+_LEAST_SHARE = 0.001
+
+
+def stand_ins(
+    own: Sequence[str],
+    known: Mapping[str, LabelMeaning],
+    asked: Mapping[str, LabelMeaning],
+    encoder: SentenceEncoder,
+) -> dict[str, dict[str, float]]:
+    """For each of its `own` labels, the share that goes to each that is `asked` for. The rest goes to "none"."""
+    labels = sorted(asked)
+    label_words(labels, asked)  # no two may read the same
+    theirs = encoder.cached([label_text(label, known)[0] for label in own])
+    words, descriptions = zip(*(label_text(label, asked) for label in labels), strict=True)
+    ours = encoder(words) + encoder(descriptions) * np.array(
+        [[bool(text) / 2] for text in descriptions], np.float32
+    )
+    likeness = theirs @ (ours / np.linalg.norm(ours, axis=1, keepdims=True)).T
+    shares = softmax(np.pad(likeness, ((0, 0), (1, 0)), constant_values=_UNRELATED) / _TEMPERATURE)[:, 1:]
+    return {
+        label: {label: 1.0}
+        if label in asked
+        else {new: round(share, 3) for new, share in zip(labels, row, strict=True) if share >= _LEAST_SHARE}
+        for label, row in zip(own, shares.tolist(), strict=True)
+    }
