@@ -6,10 +6,21 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from benchmarks.runner import Run
-from benchmarks.suites import entities, few_shot, lookup, reading, recipe, scierc, speed, terms, throughput
+from benchmarks.suites import (
+    drafts,
+    entities,
+    few_shot,
+    lookup,
+    reading,
+    recipe,
+    scierc,
+    speed,
+    terms,
+    throughput,
+)
 
 JOBS = entities.JOBS | lookup.JOBS | scierc.JOBS | few_shot.JOBS | recipe.JOBS | speed.JOBS | throughput.JOBS
-JOBS |= terms.JOBS | reading.JOBS
+JOBS |= terms.JOBS | reading.JOBS | drafts.JOBS
 
 
 def main():

@@ -66,7 +66,9 @@ class Run:
         folder = self.work_root / "models" / shared / f"seed-{self.seed}" if shared else self.work
         with _lock(folder / "model.lock", wait=True):
             seed = () if verb == "export" else ("--seed", self.seed)
-            arguments = (verb, data, "-o", folder / "model", *seed, "--overwrite", *options)
+            first = () if str(data).startswith("--") else (data,)
+            options = options if first else (data, *options)
+            arguments = (verb, *first, "-o", folder / "model", *seed, "--overwrite", *options)
             launcher = (*_LAUNCHER, "--nproc-per-node", processes, "-m") if processes > 1 else ()
             self.python(*launcher, "spanlore", *arguments, memo=folder)
         return folder / "model"

@@ -22,19 +22,22 @@ SLICES, ROUNDS = 4, 2
 _TRIMMED = re.compile(r"\w(?:.*\w)?")
 
 
-def pipeline(path, best=False):
+def pipeline(path, best=False, batched=False):
     dtype = torch.bfloat16 if has_bfloat16(best_device()) else torch.float32  # emulating it is slower
-    options = {"dtype": dtype, "batch_size": 16} if best else {}
+    options = {"dtype": dtype, "batch_size": 16} if best else {"batch_size": 16} if batched else {}
     run = transformers.pipeline("token-classification", path, aggregation_strategy="first", **options)
+    by_bytes = run.model.config.model_type == "roberta"
 
     def entities(text, found):
         # With a byte-level tokenizer the pipeline's words run from space to space, punctuation and all.
         for own in found:
-            if name := _TRIMMED.search(text, own["start"], own["end"]):
+            if not by_bytes:
+                yield Entity(own["start"], own["end"], own["entity_group"])
+            elif name := _TRIMMED.search(text, own["start"], own["end"]):
                 yield Entity(*name.span(), own["entity_group"])
 
     def extract(texts):
-        order = sorted(texts, key=len) if best else texts
+        order = sorted(texts, key=len) if best or batched else texts
         found = dict(zip(order, run(order), strict=True))
         return [Document(text, entities=list(entities(text, found[text]))) for text in texts]
 
@@ -57,6 +60,7 @@ def ours(path, **options):
 KINDS = {
     "pipeline": pipeline,
     "best-pipeline": partial(pipeline, best=True),
+    "batched-pipeline": partial(pipeline, batched=True),
     "spacy": spacy_ner,
     "spanlore": ours,
     "no-lookup": partial(ours, kb=False),
@@ -77,9 +81,9 @@ def turn(extract, texts):
 
 def main(path, *contenders):
     """The contenders take turns on slices, so a spell in which the machine is slow costs them all alike."""
-    gold, extractors = spanlore.read(path), {}
+    gold, extractors, repeats = spanlore.read(path), {}, 1 if "--once" in contenders else ROUNDS
     texts = [document.text for document in gold]
-    for contender in contenders:
+    for contender in (own for own in contenders if own != "--once"):
         name, _, where = contender.partition("=")
         kind, _, folder = where.partition(":")
         extractors[name] = KINDS[kind](folder)
@@ -87,7 +91,7 @@ def main(path, *contenders):
 
     size = -(-len(texts) // SLICES)
     times, found, rates = defaultdict(Counter), defaultdict(dict), []
-    for number, start in product(range(ROUNDS), range(0, len(texts), size)):
+    for number, start in product(range(repeats), range(0, len(texts), size)):
         for name, extract in extractors.items():
             taken, found[name][start] = turn(extract, texts[start : start + size])
             times[name][number] += taken
@@ -96,7 +100,7 @@ def main(path, *contenders):
     words, result = sum(len(text.split()) for text in texts), {}
     for name, rounds in times.items():
         result[name] = {
-            "words a second": round(ROUNDS * words / rounds.total()),
+            "words a second": round(repeats * words / rounds.total()),
             "in each round": [round(words / taken) for taken in rounds.values()],
             "entities": {"f1": spanlore.score(gold, list(chain(*found[name].values())))["entities"]["f1"]},
         }

@@ -13,11 +13,13 @@ if TYPE_CHECKING:
     from spanlore.formats import read, stream, write
     from spanlore.knowledge.base import KnowledgeBase
     from spanlore.model.extractor import Extractor, load
+    from spanlore.model.redacting import redact
     from spanlore.scoring.checking import check
     from spanlore.scoring.evaluation import score
     from spanlore.scoring.voting import vote
     from spanlore.stages.links import link
     from spanlore.training.distilling import distill
+    from spanlore.training.drafting import draft
     from spanlore.training.exporting import export
     from spanlore.training.learning import pretrain, train
     from spanlore.training.suggestions import suggest
@@ -36,11 +38,13 @@ __all__ = [
     "SpanloreError",
     "check",
     "distill",
+    "draft",
     "export",
     "link",
     "load",
     "pretrain",
     "read",
+    "redact",
     "score",
     "stream",
     "suggest",
@@ -56,11 +60,13 @@ _HOMES = {
     "KnowledgeBase": "knowledge.base",
     "check": "scoring.checking",
     "distill": "training.distilling",
+    "draft": "training.drafting",
     "export": "training.exporting",
     "link": "stages.links",
     "load": "model.extractor",
     "pretrain": "training.learning",
     "read": "formats",
+    "redact": "model.redacting",
     "score": "scoring.evaluation",
     "stream": "formats",
     "suggest": "training.suggestions",

@@ -48,6 +48,7 @@ class Entity:
     """A labelled span. Its document sets `text` and `page`; equality is by span and label.
 
     `links` has the best first. It is empty for an entity that is in no list, and `None` if nobody looked.
+    In a draft, `sources` names those that gave it.
     """
 
     start: int
@@ -58,6 +59,7 @@ class Entity:
     evidence: tuple[Evidence, ...] = field(default=(), compare=False)
     page: int | None = field(default=None, compare=False, repr=False)
     links: tuple[Link, ...] | None = field(default=None, compare=False)
+    sources: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def span(self) -> Span:
@@ -78,7 +80,8 @@ class Document:
 
     `words` and `sentences` are boundaries that the source gave, and `pages` the offset at which each page
     starts. `extra` holds the source's other keys, and `origin` its file and line. With `annotated_labels`,
-    only entities of those labels were looked for.
+    only entities of those labels were looked for. `drafted_by` marks a draft, which nobody has checked, and names
+    its sources.
     """
 
     text: str
@@ -92,6 +95,7 @@ class Document:
     origin: str = field(default="", compare=False, repr=False)
     pages: Sequence[int] | None = field(default=None, repr=False)
     annotated_labels: Sequence[str] | None = field(default=None, repr=False)
+    drafted_by: tuple[str, ...] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
@@ -111,7 +115,9 @@ class Document:
         yield from (mention for cluster in self.clusters or () for mention in cluster)
 
     def unannotated(self) -> "Document":
-        return replace(self, entities=None, relations=None, clusters=None, annotated_labels=None)
+        return replace(
+            self, entities=None, relations=None, clusters=None, annotated_labels=None, drafted_by=None
+        )
 
     def at_least(self, score: float) -> "Document":
         """Without the entities and relations under `score`, and the relations that point at those entities."""
@@ -217,3 +223,13 @@ def link_columns(entity: Entity) -> dict[str, str | None]:
     """Of its best link, for a table."""
     best = entity.links[0] if entity.links else None
     return {"link_id": best.id if best else None, "link_name": best.name if best else None}
+
+
+def as_gold(document: Document) -> Document:
+    if document.drafted_by is not None:
+        raise SpanloreError(
+            "is a draft, which nobody has checked. Check it with `spanlore serve --queue`, "
+            "or learn from it with `spanlore train --drafts`.",
+            document.place,
+        )
+    return document

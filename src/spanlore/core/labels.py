@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator
 
 from spanlore.core.errors import SpanloreError
 from spanlore.core.files import open_text
@@ -34,15 +34,41 @@ class LabelMeaning(BaseModel):
     description: str = ""
 
 
-def read_labels(source: LabelSource) -> dict[str, LabelMeaning]:
-    """From a TOML or JSON file, or a mapping: each label has its words, or `words` and a `description`."""
+class LabelEntry(LabelMeaning):
+    """With what only drafting reads: patterns that find it, models' labels that mean it, and its layer."""
+
+    patterns: list[str] = Field(default=[], validation_alias=AliasChoices("patterns", "pattern"))
+    maps: list[str] = Field(default=[], validation_alias="from")
+    relation: bool = False
+
+    @field_validator("patterns", "maps", mode="before")
+    @classmethod
+    def _one_or_several(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+
+def read_entries(source: LabelSource) -> dict[str, LabelEntry]:
+    """From a TOML or JSON file, or a mapping: each label has its words, or `words`, a `description` and so on."""
     where = "labels" if isinstance(source, Mapping) else str(source)
     entries = source if isinstance(source, Mapping) else _parse(Path(source))
     return {
         label: validated(
-            LabelMeaning, {"words": entry} if isinstance(entry, str) else entry, f"{where}, {label}"
+            LabelEntry, {"words": entry} if isinstance(entry, str) else entry, f"{where}, {label}"
         )
         for label, entry in entries.items()
+    }
+
+
+def read_labels(source: LabelSource) -> dict[str, LabelMeaning]:
+    return meanings_of(read_entries(source))
+
+
+def meanings_of(entries: Mapping[str, LabelEntry]) -> dict[str, LabelMeaning]:
+    """Of the entity labels."""
+    return {
+        label: LabelMeaning(words=entry.words, description=entry.description)
+        for label, entry in entries.items()
+        if not entry.relation
     }
 
 

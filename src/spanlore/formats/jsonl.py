@@ -44,6 +44,7 @@ class _Entity(_Span):
     evidence: list[_Evidence] | None = None
     page: Any = None
     links: list[_Link] | None = None
+    sources: tuple[str, ...] | None = None
 
 
 class _Relation(_Record):
@@ -57,6 +58,7 @@ class DocumentRecord(_Record):
     text: Text
     id: Any = None
     annotated_labels: list[Label] | None = None
+    drafted_by: tuple[str, ...] | None = None
     entities: list[_Entity] | None = None
     relations: list[_Relation] | None = None
     clusters: list[list[_Span]] | None = None
@@ -101,6 +103,7 @@ def from_record(record: Any, where: str, notices: Notices) -> Document:
         extra=row.model_extra or {},
         origin=where,
         annotated_labels=row.annotated_labels,
+        drafted_by=row.drafted_by,
     )
     ends = [end for relation in row.relations or () for end in (relation.head, relation.tail)]
     for span in (*(row.entities or ()), *ends, *(m for cluster in row.clusters or () for m in cluster)):
@@ -124,6 +127,7 @@ def to_record(document: Document) -> dict[str, Any]:
         id=document.id,
         text=document.text,
         annotated_labels=document.annotated_labels,
+        drafted_by=document.drafted_by,
         entities=document.entities and [_entity_record(entity) for entity in document.entities],
         relations=document.relations and [_relation_record(relation) for relation in document.relations],
         clusters=document.clusters and [[m._asdict() for m in cluster] for cluster in document.clusters],
@@ -137,7 +141,15 @@ def to_record(document: Document) -> dict[str, Any]:
 def _entity(row: _Entity) -> Entity:
     evidence = tuple(Evidence(passage.source, passage.text) for passage in row.evidence or ())
     links = None if row.links is None else tuple(Link(link.id, link.name, link.score) for link in row.links)
-    return Entity(row.start, row.end, row.label, score=row.score, evidence=evidence, links=links)
+    return Entity(
+        row.start,
+        row.end,
+        row.label,
+        score=row.score,
+        evidence=evidence,
+        links=links,
+        sources=row.sources or (),
+    )
 
 
 def _relation(row: _Relation) -> Relation:
@@ -165,6 +177,7 @@ def _entity_record(entity: Entity) -> dict[str, Any]:
         links=None
         if entity.links is None
         else [present(id=k.id, name=k.name, score=k.score) for k in entity.links],
+        sources=entity.sources or None,
         evidence=evidence or None,
     )
 

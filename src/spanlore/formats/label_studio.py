@@ -84,7 +84,8 @@ def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
             return record
         note_lost_clusters(document, notices)
         note_lost_scores(document, notices)
-        return record | {"annotations": [{"result": results(document, "label", "text", notices)}]}
+        kind = "annotations" if document.drafted_by is None else "predictions"
+        return record | {kind: [{"result": results(document, "label", "text", notices)}]}
 
     write_array(map(task, documents), out)
 

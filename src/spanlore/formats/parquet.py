@@ -56,7 +56,17 @@ def write(documents: Iterable[Document], path: Path, notices: Notices) -> None:
         "id": text,
         "text": text,
         "entities": pa.list_(
-            pa.struct(span | scored | {"text": text, "page": number, "links": links, "evidence": evidence})
+            pa.struct(
+                span
+                | scored
+                | {
+                    "text": text,
+                    "page": number,
+                    "links": links,
+                    "sources": pa.list_(text),
+                    "evidence": evidence,
+                }
+            )
         ),
         "relations": pa.list_(pa.struct({"head": pa.struct(span), "tail": pa.struct(span)} | scored)),
         "clusters": pa.list_(pa.list_(pa.struct(span))),

@@ -63,8 +63,12 @@ def connected(path: Path, create: bool = False) -> Iterator[sqlite3.Connection]:
 def _as_gold(document: Document) -> Document:
     return replace(
         document,
+        drafted_by=None,
+        annotated_labels=document.annotated_labels if document.drafted_by is None else None,
         entities=document.entities
-        and [replace(e, score=None, evidence=(), links=_given_links(e)) for e in document.entities],
+        and [
+            replace(e, score=None, evidence=(), links=_given_links(e), sources=()) for e in document.entities
+        ],
         relations=document.relations and [replace(r, score=None) for r in document.relations],
     )
 

@@ -23,6 +23,7 @@ from spanlore.formats import (
     jsonl,
     label_studio,
     parquet,
+    plain,
     prodigy,
     spert,
     spreadsheet,
@@ -42,6 +43,7 @@ def _as_text(write: Callable[[Iterable[Document], TextIO, Notices], None]) -> Wr
 
 _TEXT_WRITERS = {
     ".jsonl": jsonl.write,
+    ".txt": plain.write,
     ".conll": conll.write,
     ".html": page.write,
     ".csv": spreadsheet.write,
@@ -63,6 +65,16 @@ WRITERS: dict[str, Writer] = {suffix: _as_text(write) for suffix, write in _TEXT
     ".brat": brat.write,
 }
 _HOLD_ANNOTATED_LABELS = (".jsonl", ".parquet")
+_HOLD_DRAFTS = (
+    ".jsonl",
+    ".parquet",
+    ".label-studio.json",
+    ".html",
+    ".csv",
+    ".entities.csv",
+    ".triples.csv",
+    ".graphml",
+)
 _LOSE_LINKS = (
     ".conll",
     ".conll2012",
@@ -104,9 +116,18 @@ def text_output(target: Path, overwrite: bool) -> Iterator[TextIO]:
 def _noting_losses(documents: Iterable[Document], writer: Writer, notices: Notices) -> Iterator[Document]:
     suffix = next(suffix for suffix, own in WRITERS.items() if own is writer)
     for document in documents:
+        if document.drafted_by is not None and suffix not in _HOLD_DRAFTS:
+            advice = f"Write drafts as {', '.join(_HOLD_DRAFTS)}."
+            raise SpanloreError(
+                f"is a draft, and a {suffix} file would pass it off as checked. {advice}", document.place
+            )
         if suffix in _LOSE_LINKS and any(entity.links for entity in document.entities or ()):
             notices.add("links-lost", "Documents written without their links", document.place)
-        if suffix not in _HOLD_ANNOTATED_LABELS and document.annotated_labels is not None:
+        if (
+            suffix not in _HOLD_ANNOTATED_LABELS
+            and document.annotated_labels is not None
+            and document.drafted_by is None
+        ):
             message = "Documents written without their annotated_labels; read them back with --annotated"
             notices.add("annotated-lost", message, document.place)
         yield document

@@ -41,7 +41,8 @@ class Passage:
 
 
 def passages_of(document: Document, source: str) -> Iterator[Passage]:
-    """Labelled text in which nothing is labelled is raw knowledge."""
+    """A draft is raw knowledge, and so is labelled text in which nothing is labelled."""
+    document = document if document.drafted_by is None else document.unannotated()
     passages = _labelled(document, source) if document.entities else _raw(document, source)
     for first in islice(passages, 1):
         yield replace(first, linked=list(linked_names(document)), title=_title_of(document, source))

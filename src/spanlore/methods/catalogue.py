@@ -24,6 +24,7 @@ class Kind(NamedTuple):
     encoder: str = "roberta-base"
     multilingual_encoder: str = "xlm-roberta-base"
     generative: bool = False
+    learns_from_drafts: bool = False
 
     @property
     def build(self) -> Any:
@@ -46,6 +47,7 @@ KINDS = {
         span.SpanInventory,
         span.PRESETS,
         "span.prediction:SpanPredictor",
+        learns_from_drafts=True,
     ),
     "tagger": Kind(
         "tagger.method:TaggerMethod",

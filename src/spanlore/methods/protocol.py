@@ -29,6 +29,11 @@ class Inventory(BaseModel):
     coreference: bool = False
     worded: bool = False  # whether it takes new labels by their words
 
+    @property
+    def is_imported(self) -> bool:
+        """Whether the model was trained elsewhere, and so has no method of ours to go on with."""
+        return False
+
     def giving_alone(
         self, asked: Mapping[str, LabelMeaning], known: Mapping[str, LabelMeaning], encoder: SentenceEncoder
     ) -> Self | None:

@@ -13,10 +13,11 @@ from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.labels import LabelSource, read_labels
 from spanlore.core.output import PathLike
 from spanlore.knowledge.base import KnowledgeBase, store_of
+from spanlore.model.classifiers import is_classifier
 from spanlore.model.hub import local_folder
 from spanlore.model.model import Model
 from spanlore.model.provenance import sentences_of
-from spanlore.model.storage import read_model, write_model
+from spanlore.model.storage import read_classifier, read_model, write_model
 from spanlore.scoring import Pair, Scores, score_pairs
 from spanlore.scoring.evaluation import reported
 
@@ -103,7 +104,7 @@ def load(
     lookup_budget: float | None = None,
     spelling_only: bool = False,
 ) -> Extractor:
-    """Open a model folder or a Hugging Face Hub repository, on a GPU if there is one.
+    """Open a model folder or a Hugging Face Hub repository, on a GPU if there is one. It may be a token classifier.
 
     A model trained with a knowledge base reads that one again, unless `kb` is another or `False`.
     `labels`, a file or mapping of label words, asks a span model from `pretrain` for those labels alone, and
@@ -118,7 +119,8 @@ def load(
     changes: dict[str, Any] = {} if lookup_budget is None else {"lookup_budget": lookup_budget}
     changes |= {"sentence_encoder": ""} if spelling_only else {}
     place = local_folder(path)
-    model, notices = read_model(place, changes), Notices()
+    model = read_classifier(place, str(path), changes) if is_classifier(place) else read_model(place, changes)
+    notices = Notices()
     if labels:
         if model.is_exported or not model.inventory.worded:
             raise SpanloreError(

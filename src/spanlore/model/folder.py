@@ -27,6 +27,10 @@ CORRECTIONS = "corrections.jsonl"
 PRETRAINING_NAMES = "pretraining-names.json"
 # Users may edit the card, and delete the rest to share a model without their data.
 _OPTIONAL = (CARD, EXAMPLES, CORRECTIONS, PRETRAINING_NAMES)
+NO_MODEL = (
+    "The model comes first: a folder that `spanlore train -o` wrote, or a token classifier such as "
+    "dslim/bert-base-NER. Without one, `spanlore draft` labels text from a term list, patterns or a language model."
+)
 _TEXT = (".json", ".txt", ".jinja")
 
 
@@ -83,7 +87,7 @@ def writing(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Path]
 def read_manifest(folder: Path, verify: bool = True) -> Manifest:
     if not (folder / MANIFEST).is_file():
         found = f"has no {MANIFEST}, so it is not a model" if folder.exists() else "no such model folder"
-        raise SpanloreError(f"{found}. Give the folder that `spanlore train -o` wrote.", str(folder))
+        raise SpanloreError(f"{found}. {NO_MODEL}", str(folder))
     try:
         stored = json.loads((folder / MANIFEST).read_bytes())
         if stored["format_version"] > FORMAT_VERSION:

@@ -69,6 +69,17 @@ def read_model(path: Path, changes: Mapping[str, Any]) -> Model:
         raise folder.damaged(path, "its files do not fit one another") from error
 
 
+def read_classifier(path: Path, name: str, changes: Mapping[str, Any]) -> Model:
+    from spanlore.backends.torch.encoder import Encoder
+    from spanlore.backends.torch.hardware import best_device
+    from spanlore.methods.tagger.imported import inventory_of, trained_head
+
+    kind, inventory = KINDS["tagger"], inventory_of(path)
+    method = kind.build(Encoder(str(path)), kind.settings(encoder=name, window=256, **changes), inventory)
+    method.heads.classify = trained_head(path)
+    return Model(method.to(best_device()).eval(), Provenance(is_base=True))
+
+
 def _write_weights(path: Path, model: Model) -> None:
     from safetensors.torch import save_file
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from itertools import zip_longest
 from typing import Any
 
-from spanlore.core.document import Document, is_linked
+from spanlore.core.document import Document, as_gold, is_linked
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.scoring.coreference import CoreferenceScores
 from spanlore.scoring.entities import EntityScores
@@ -38,7 +38,7 @@ def score_pairs(
     }
     links, scored = LinkScores(), set[str]()
     for gold, whole in pairs:
-        predicted = judged(gold, whole)
+        predicted = judged(as_gold(gold), whole)
         if predicted.entities != whole.entities:
             message = "Documents with predictions not scored, since the gold did not look for their labels"
             notices.add("not-looked-for", message, gold.place)

@@ -62,6 +62,8 @@ class _Tally:
     def add(self, document: Document, notices: Notices) -> None:
         layout, place = Layout.of(document), document.place
         self.documents += 1
+        if document.drafted_by is not None:
+            notices.add("draft", "Drafts, which nobody has checked", place)
         self.annotated += (document.entities, document.relations, document.clusters) != (None, None, None)
         self.partly += document.annotated_labels is not None
         self.clusters += len(document.clusters or ())

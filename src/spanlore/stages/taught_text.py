@@ -46,7 +46,9 @@ class TaughtText:
         self._lengths: dict[tuple[str, ...], set[int]] = {}  # by opening
         for number, layout in enumerate(map(Layout.of, documents)):
             words = _words(layout)
-            for start, end in {*_sentences(layout), Span(0, len(words))} if words else ():
+            for start, end in (
+                {*pairwise(layout.sentences_outside_entities()), (0, len(words))} if words else ()
+            ):
                 unit = Unit((number, end - start), layout, Span(start, end))
                 known = self._units.setdefault(words[start:end], {})
                 known[number] = max(unit, known.get(number, unit), key=lambda own: own.words)
@@ -69,20 +71,10 @@ def _words(layout: Layout) -> tuple[str, ...]:
     return tuple(layout.spelled())
 
 
-def _inside_entities(layout: Layout) -> set[int]:
-    spans = (layout.words_of(entity.span) for entity in layout.document.entities or ())
-    return {word for start, end in spans for word in range(start + 1, end)}
-
-
-def _sentences(layout: Layout) -> list[Span]:
-    inside = _inside_entities(layout)
-    return [Span(*pair) for pair in pairwise(word for word in layout.sentences if word not in inside)]
-
-
 def _edges(layout: Layout) -> set[int]:
     """The words before which a sentence may begin or end."""
     text, edges = layout.document.text, set(layout.sentences)
-    inside = _inside_entities(layout)
+    inside = layout.inside_entities()
     for word, (before, after) in enumerate(pairwise(layout.words), start=1):
         if word not in inside and _PAUSE.search(text, before.end - 1, after.start):
             edges.add(word)

@@ -55,6 +55,15 @@ class Layout:
     def sentence_ranges(self) -> list[Span]:
         return [Span(*pair) for pair in pairwise(self.sentences)]
 
+    def inside_entities(self) -> set[int]:
+        """The words that go on with an entity which began before them."""
+        spans = (self.words_of(entity.span) for entity in self.document.entities or ())
+        return {word for start, end in spans for word in range(start + 1, end)}
+
+    def sentences_outside_entities(self) -> list[int]:
+        inside = self.inside_entities()
+        return [word for word in self.sentences if word not in inside]
+
     def sentence_at(self, word: int) -> int:
         return bisect_right(self.sentences, word) - 1
 

@@ -19,9 +19,15 @@ Corpora = Sequence[list[Layout]]
 _LEAST_REPLAYED = 100
 
 
-def carried(corpora: Corpora, base: Model | None, keep: Keep) -> tuple[Corpora, Provenance]:
-    """All that a run learns from, and what its model stores of that."""
-    labels = {*labels_in(chain(*corpora)), *(base.inventory.labels if base and keep != "weights" else ())}
+def carried(
+    corpora: Corpora, base: Model | None, keep: Keep, drafted: Collection[str]
+) -> tuple[Corpora, Provenance]:
+    """The checked documents that a run learns from, and what its model stores. `drafted` are its drafts' labels."""
+    labels = {
+        *labels_in(chain(*corpora)),
+        *drafted,
+        *(base.inventory.labels if base and keep != "weights" else ()),
+    }
     corpora = [with_own_labels(corpus, labels) for corpus in corpora]
     new = [layout.document for layout in chain(*corpora)]
     if base is None:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from itertools import chain
 
 from spanlore import formats
-from spanlore.core.document import Document, anchors, looked_for, with_annotated
+from spanlore.core.document import Document, anchors, as_gold, looked_for, with_annotated
 from spanlore.core.errors import Notices, SpanloreError
+from spanlore.methods.catalogue import Kind
 from spanlore.methods.gold import labels_in
 from spanlore.model.model import Model
 from spanlore.text.layout import Layout
@@ -16,13 +17,17 @@ _REPLAYED_A_LABEL = 5
 
 
 def labelled(
-    source: formats.Source, layers: Sequence[str], notices: Notices, all_empty: bool = False
+    source: formats.Source,
+    layers: Sequence[str],
+    notices: Notices,
+    all_empty: bool = False,
+    drafts: bool = False,
 ) -> list[Layout]:
     """The documents that annotate one of a method's `layers`."""
     layouts, where = [], ""
     for document in formats.documents_of(source, notices):
         where = where or document.origin
-        layout = Layout.of(document)
+        layout = Layout.of(document if drafts else as_gold(document))
         if not layout.words:
             notices.add("blank", "Blank documents skipped", document.place)
         elif all(getattr(document, layer) is None for layer in layers):
@@ -42,6 +47,25 @@ def labelled(
             'found no labelled entities. Give JSONL with "entities", or tagged CoNLL columns.', where
         )
     return layouts
+
+
+def drafted(source: formats.Source, kind: Kind, checked: Sequence[Layout], notices: Notices) -> list[Layout]:
+    """All marked as drafts, and without those whose text has been checked."""
+    if not kind.learns_from_drafts:
+        raise SpanloreError("only the span method learns from drafts. Leave --method and --preset out.")
+    layouts, done = (
+        labelled(source, kind.build.layers, notices, drafts=True),
+        {own.document.text for own in checked},
+    )
+    labels = labels_in(layouts)
+    return [
+        replace(
+            own,
+            document=replace(with_annotated(own.document, labels), drafted_by=own.document.drafted_by or ()),
+        )
+        for own in layouts
+        if own.document.text not in done
+    ]
 
 
 def sampled(corpora: Sequence[list[Layout]], count: int, seed: int) -> list[list[Layout]]:

@@ -22,7 +22,12 @@ from spanlore.scoring import score_pairs
 _CHECKED = 300
 _TYPICAL = 16
 _MOST_BYTES = 2 << 30  # of one ONNX file
-_PROBE = "Ada Roe and Ben moved from Ostby to Upper Tarn, where she runs the yard and he drives a truck."
+_PROBES = (
+    "Ada Roe and Ben moved from Ostby to Upper Tarn, where she runs the yard and he drives a truck.",
+    "On 3 May, Maria Holm of the United Nations flew from Paris to Nairobi.",
+    "Shares in Siemens rose 4% in Frankfurt after the German group won an order from Brazil.",
+    "Dear Mr Okafor, your parcel (no. 4471) left our depot in Leeds this morning.",
+)
 
 
 def export(
@@ -57,12 +62,18 @@ def export(
     gold = list(provenance.examples if dev is None else formats.documents_of(dev, notices))
     if dev is None:
         gold = random.Random(0).sample(gold, min(_CHECKED, len(gold)))
+    if not gold and dev is None and original.inventory.is_imported:
+        gold = original.predictor.predict([Document(text) for text in _PROBES])
+        notices.add(
+            "self-checked",
+            "With no --dev, the export was checked on its original's results for a few sentences.",
+        )
     if not gold and (int8 or dev is not None):
         raise SpanloreError("found no examples to check the result on. Give labelled ones with --dev.")
 
     recorder = Recorder(method.network)
     probe = KINDS[method.name].predictor_on(recorder, method.settings, method.inventory, None)
-    probe.predict([Document(_PROBE), *gold[:_TYPICAL]])
+    probe.predict([Document(_PROBES[0]), *gold[:_TYPICAL]])
     with scratch_beside(Path(output)) as graphs:
         write_graphs(
             recorder,

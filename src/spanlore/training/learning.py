@@ -18,7 +18,7 @@ from spanlore.methods.gold import labels_in
 from spanlore.model.extractor import Extractor, model_of
 from spanlore.model.folder import check_target
 from spanlore.training.carrying import Keep, note_left_behind
-from spanlore.training.data import labelled, sampled
+from spanlore.training.data import drafted, labelled, sampled
 from spanlore.training.folds import cross_validate
 from spanlore.training.recipe import Recipe, checkpoint_folder, encoder_for
 
@@ -30,6 +30,7 @@ def train(documents: formats.Source | None = None, **options: Any) -> Extractor:
 
     - `dev`: labelled documents; the weights that score best on them are kept, and scores are calibrated.
     - `folds`: without `dev`, measure and calibrate by cross-validation.
+    - `drafts`: documents whose labels are incomplete and partly wrong, to learn from first, or alone.
     - `sample`: learn from this many of the documents, drawn at random.
     - `kb`: a `KnowledgeBase` or its path, to look names up in.
     - `method`, `preset`: "span", "tagger" or "template", and "accurate" or a paper's recipe.
@@ -57,6 +58,7 @@ def _learn(
     /,
     *,
     dev: formats.Source | None = None,
+    drafts: formats.Source | None = None,
     folds: int | None = None,
     sample: int | None = None,
     kb: KnowledgeBase | PathLike | None = None,
@@ -76,7 +78,10 @@ def _learn(
     if target:
         check_target(target, overwrite)
     for contradiction, advice in (
-        (not sources and not keep_all, "nothing to train on. Give at least one corpus."),
+        (
+            not sources and not keep_all and drafts is None,
+            "nothing to train on. Give labelled documents, or --drafts.",
+        ),
         (
             start_from is not None and overrides.get("encoder"),
             "--from brings its own encoder. Leave --encoder out.",
@@ -93,7 +98,9 @@ def _learn(
     notices, store = Notices(), None if kb is None else store_of(kb)
     keep: Keep = "all" if keep_all else "labels" if keep_labels else "weights"
     base = None if start_from is None else model_of(start_from, kb=False)
-    kind, chosen = choose(method, preset, base.weights.name if base else "span", pretraining)
+    kind, chosen = choose(
+        method, preset, base.weights.name if base and not base.inventory.is_imported else "span", pretraining
+    )
     meanings = (base.settings.labels if base and keep != "weights" else {}) | read_labels(labels or {})
     if base and keep_all:
         chosen = (base.settings.model_dump() if isinstance(base.settings, kind.settings) else {}) | dict(
@@ -101,13 +108,14 @@ def _learn(
         )
         own = base.provenance.knowledge_base
         store = store or base.store or (store_of(own) if own else None)
-        if not (sources or base.provenance.examples):
+        if not (sources or drafts or base.provenance.examples):
             raise SpanloreError("nothing to train on: the model has no examples left. Name some.")
     settings = checked_settings(kind.settings, chosen, config, overrides | {"labels": meanings or None})
     corpora = [labelled(source, kind.build.layers, notices) for source in sources]
     corpora = corpora if sample is None else sampled(corpora, sample, settings.seed)
+    rough = [] if drafts is None else drafted(drafts, kind, list(chain(*corpora)), notices)
     dev_documents = [] if dev is None else [own.document for own in labelled(dev, kind.build.layers, notices)]
-    name = encoder_for(kind, base, settings.encoder, list(chain(*corpora)), notices)
+    name = encoder_for(kind, base, settings.encoder, list(chain(*corpora, rough)), notices)
     if base and settings.encoder not in (None, name):
         notices.add(
             "unused-encoder", f"The encoder is {name}, which --from brings, and not {settings.encoder}."
@@ -116,8 +124,8 @@ def _learn(
     if pretraining and sum(len(own.sentence_ranges()) for own in chain(*corpora)) >= _ONE_PASS_SENTENCES:
         settings = settings.model_copy(update={"epochs": settings.epochs or 1})
     if base and not keep_all:
-        note_left_behind(base, labels_in(chain(*corpora)), keep_labels, store is not None, notices)
-    recipe = Recipe(kind, settings, base, keep, store, pretraining, progress, target)
+        note_left_behind(base, labels_in(chain(*corpora, rough)), keep_labels, store is not None, notices)
+    recipe = Recipe(kind, settings, base, keep, store, pretraining, progress, target, rough)
 
     validated = None if folds is None else cross_validate(list(chain(*corpora)), folds, recipe)
     trained = recipe.fit(corpora, dev_documents, notices)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from statistics import mean
+from typing import Any
 
 import torch
 from accelerate import PartialState
@@ -24,12 +25,14 @@ from spanlore.knowledge.meanings import SentenceEncoder
 from spanlore.knowledge.retrieval.settings import KeySearchSettings
 from spanlore.knowledge.store import Store
 from spanlore.methods.catalogue import Kind, with_labels
+from spanlore.methods.gold import labels_in
 from spanlore.methods.protocol import Setup
 from spanlore.methods.settings import TrainingSettings
 from spanlore.model.model import Model
 from spanlore.scoring import score_pairs
 from spanlore.scoring.calibration import fit_layers
 from spanlore.text.layout import Layout
+from spanlore.training.batches import Sized
 from spanlore.training.carrying import Keep, carried
 from spanlore.training.loop import Trainer
 
@@ -46,6 +49,7 @@ class Recipe:
     pretraining: bool
     progress: bool
     output: Path | None
+    drafts: Sequence[Layout] = ()
 
     @property
     def is_main_process(self) -> bool:
@@ -55,8 +59,8 @@ class Recipe:
         Progress("", show=self.progress and self.is_main_process).say(message)
 
     def fit(self, corpora: Sequence[list[Layout]], dev: list[Document], notices: Notices) -> Model:
-        corpora, provenance = carried(corpora, self.base, self.keep)
-        layouts = list(chain(*corpora))
+        corpora, provenance = carried(corpora, self.base, self.keep, labels_in(self.drafts))
+        layouts = list(chain(*corpora, self.drafts))
         base = self.base and self.base.method
         encoder = base.encoder.copy() if base else Encoder(str(self.settings.encoder), self.kind.generative)
         keys = self._keys(encoder)
@@ -91,13 +95,14 @@ class Recipe:
             return float(mean(dev_f1s(checks[-1]).values()))
 
         documents = [layout.document for layout in layouts]
-        checkpoint = self.scratch(
-            learner.encoder.fingerprint(), [*documents, Document(""), *dev], ".safetensors"
-        )
-        trainer = Trainer(learner, learner.encoder, self.settings, checkpoint)
+        run = encoder.fingerprint(), [*documents, Document(""), *dev]
+        drafts = list(learner.examples(self.drafts, notices, False))
         for notice in notices:
             self.say(str(notice))
-        trainer.fit(examples, learner.effort, dev_score if dev else None, self.progress)
+        if drafts and examples:
+            self._warm_up(learner, [*drafts, *examples], self.scratch(*run, ".drafts.safetensors"))
+        trainer = Trainer(learner, encoder, self.settings, self.scratch(*run, ".safetensors"))
+        trainer.fit(examples or drafts, learner.effort, dev_score if dev else None, self.progress)
         if inventory.worded and set(self.settings.labels) - set(inventory.labels):
             model = replace(model, weights=with_labels(learner, self.settings.labels))
             checks.clear()
@@ -110,6 +115,13 @@ class Recipe:
     def scratch(self, salt: str, documents: Iterable[Document], suffix: str) -> Path | None:
         run = f"{salt}{self.settings.model_dump_json()}{self.pretraining}{self.store and self.store.path}"
         return self.output and scratch_file(self.output, run, documents, suffix)
+
+    def _warm_up(self, learner: Any, examples: Sequence[Sized], checkpoint: Path | None) -> None:
+        """On drafts and checked examples together. The checked ones then have a run of their own."""
+        self.say("First with the drafts")
+        Trainer(learner, learner.encoder, self.settings, checkpoint).fit(
+            examples, learner.effort, None, self.progress
+        )
 
     def _sentence_encoder(self) -> SentenceEncoder | None:
         """Opened now, so that a wrong name shows before the training."""

@@ -13,11 +13,13 @@ from spanlore.apps.cli import (
     check,
     convert,
     distill,
+    draft,
     evaluate,
     export,
     extract,
     kb,
     link,
+    redact,
     score,
     serve,
     suggest,
@@ -40,6 +42,8 @@ app.command("train", help="Train a model. If it is stopped, the same command res
 app.command("pretrain", help="Train a model for others to start --from, on one or more corpora.")(train.train)
 for command in (
     extract.extract,
+    draft.draft,
+    redact.redact,
     link.link,
     evaluate.evaluate,
     score.score,

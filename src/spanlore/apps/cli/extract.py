@@ -1,8 +1,4 @@
 import os
-import stat
-import sys
-from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -10,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from spanlore import Document, Notices, SpanloreError
+from spanlore import Notices, SpanloreError
 from spanlore.apps.cli.shared import (
     Format,
     Inputs,
@@ -24,21 +20,20 @@ from spanlore.apps.cli.shared import (
     Overwrite,
     SpellingOnly,
     TextColumn,
+    Texts,
     chosen_kb,
-    print_record,
     tell_notices,
 )
-from spanlore.core.progress import Progress
+from spanlore.apps.cli.streams import inputs_or_pipe, print_documents
 from spanlore.formats import check_output, files_in
-from spanlore.formats.jsonl import to_record
-from spanlore.formats.reading import STANDARD_INPUT, checked_request
+from spanlore.formats.reading import checked_request
 
 
 def extract(
     model: Model,
     inputs: Annotated[list[Path] | None, Inputs] = None,
     output: Annotated[Path | None, Output] = None,
-    text: Annotated[list[str] | None, Option(help="A text to read; may be repeated.")] = None,
+    text: Texts = None,
     kb: Kb = None,
     no_kb: NoKb = False,
     lookup_budget: LookupBudget = None,
@@ -62,9 +57,7 @@ def extract(
     from spanlore.apps.jobs.parts import Task
     from spanlore.apps.jobs.rejects import Rejects
 
-    inputs = inputs or ([STANDARD_INPUT] if not text and _is_piped_in() else [])
-    if not inputs and not text:
-        raise SpanloreError("nothing to read. Name a file or a folder, or pass --text.")
+    inputs = inputs_or_pipe(inputs, text)
     if ray and not output:
         raise SpanloreError("--ray writes to a file. Name one with -o.")
     if output:
@@ -89,7 +82,7 @@ def extract(
     else:
         written, extractor = False, task.open()
         tell_notices(extractor.notices)
-        _print(extractor.extract_many(documents, min_score=min_score))
+        print_documents(extractor.extract_many(documents, min_score=min_score))
     tell_notices(request.notices)
     rejects.finish(output if written else None)
 
@@ -102,25 +95,3 @@ def with_ray_address(arguments: list[str]) -> list[str]:
         if following not in ("auto", "local") and (":" not in following or os.path.exists(following)):
             return [*arguments[:at], "local", *arguments[at:]]
     return arguments
-
-
-def _is_piped_in() -> bool:
-    with suppress(OSError):
-        mode = os.fstat(sys.stdin.fileno()).st_mode
-        return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
-    return False
-
-
-def _print(documents: Iterable[Document]) -> None:
-    if sys.stdout.isatty():
-        from rich.console import Console
-
-        from spanlore.report.terminal import highlighted
-
-        for document in documents:
-            Console().print(highlighted(document), end="\n\n", soft_wrap=True)
-        return
-    with Progress("Documents") as progress:
-        for document in documents:
-            progress.advance()
-            print_record(to_record(document))

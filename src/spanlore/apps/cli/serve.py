@@ -43,7 +43,7 @@ def serve(
         tell_notices(workshop.notices)
         if queue:
             waiting = spanlore.read(queue, text_column=text_column)
-            workshop.reviews.add(waiting)
+            workshop.queue(waiting)
             tell_notices(waiting.notices)
         address = f"[{host}]" if ":" in host else host
         tell(

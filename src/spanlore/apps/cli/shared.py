@@ -16,7 +16,10 @@ from spanlore.report.printable import printable
 if TYPE_CHECKING:
     from spanlore.scoring import Scores
 
-Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A folder that `train` wrote.")]
+Model = Annotated[
+    Path,
+    typer.Argument(metavar="MODEL", help="A folder that `train` wrote, or a Hugging Face token classifier."),
+]
 Gold = Annotated[Path, typer.Argument(metavar="GOLD", help="Labelled documents.")]
 Format = Annotated[
     str | None,
@@ -49,6 +52,7 @@ AnnotatedLabels = Annotated[
 SpellingOnly = Annotated[
     bool, typer.Option("--spelling-only", help="Link to terms without a sentence encoder.")
 ]
+Texts = Annotated[list[str] | None, typer.Option("--text", help="A text to read; may be repeated.")]
 NoKb = Annotated[bool, typer.Option("--no-kb", help="Look nothing up.")]
 
 

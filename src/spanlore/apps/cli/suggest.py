@@ -2,14 +2,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import spanlore
 from spanlore.apps.cli.shared import (
     Format,
-    Inputs,
     Kb,
-    Model,
     NoKb,
     Output,
     Overwrite,
@@ -22,8 +20,9 @@ from spanlore.formats import check_output
 
 
 def suggest(
-    model: Model,
-    inputs: Annotated[list[Path], Inputs],
+    paths: Annotated[
+        list[Path], Argument(metavar="[MODEL] INPUT...", help="Without a model, the inputs are drafts.")
+    ],
     output: Annotated[Path, Output],
     count: Annotated[int, Option("--count", "-n", help="How many sentences to choose.")] = 50,
     kb: Kb = None,
@@ -32,12 +31,13 @@ def suggest(
     text_column: TextColumn = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Choose the sentences that are most worth labelling next, with the model's annotations."""
+    """Choose the sentences that are most worth labelling next, with a model's or a draft's annotations."""
     check_output(output, overwrite)
-    notices = spanlore.Notices()
+    has_model = len(paths) > 1 and not paths[0].is_file()
+    notices, inputs = spanlore.Notices(), paths[has_model:]
     texts = chain(
         *(spanlore.stream(path, format, notices=notices, text_column=text_column) for path in inputs)
     )
-    chosen = spanlore.suggest(load_model(model, kb, no_kb), texts, count)
+    chosen = spanlore.suggest(load_model(paths[0], kb, no_kb) if has_model else None, texts, count)
     tell_notices(notices, spanlore.write(chosen, output, overwrite=overwrite))
     tell(f"Saved {len(chosen)} sentences in {output}.")

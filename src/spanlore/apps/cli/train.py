@@ -29,6 +29,9 @@ def train(
     dev: Annotated[
         Path | None, Option(help="Labelled documents, to choose weights and calibrate by.")
     ] = None,
+    drafts: Annotated[
+        list[Path] | None, Option(help="Drafts to learn from, with or without DATA; may be repeated.")
+    ] = None,
     folds: Annotated[
         int | None, Option(help="Without --dev: measure and calibrate by cross-validation.")
     ] = None,
@@ -70,6 +73,7 @@ def train(
         model = learn(
             *corpora,
             dev=spanlore.read(dev, format, offsets=offsets) if dev else None,
+            drafts=[own for path in drafts for own in spanlore.read(path)] if drafts else None,
             folds=folds,
             sample=sample,
             keep_labels=keep_labels,

@@ -17,6 +17,7 @@ from spanlore.core.output import replacing
 from spanlore.core.progress import Progress
 from spanlore.formats.jsonl import from_record, to_record
 from spanlore.model import folder
+from spanlore.model.classifiers import identity_of, is_classifier
 from spanlore.model.extractor import Extractor, load
 from spanlore.model.hub import local_folder
 from spanlore.model.model import batches
@@ -35,14 +36,18 @@ class Task:
 
     def fingerprint(self) -> str:
         place = local_folder(self.model)
-        manifest = folder.read_manifest(place, verify=False)
+        own = (
+            None
+            if is_classifier(place)
+            else folder.read_manifest(place, verify=False).knowledge_base_for(place)
+        )
         files = (
-            self.options.get("kb") or manifest.knowledge_base_for(place),
+            self.options.get("kb") or own,
             self.options.get("labels"),
             *place.glob("*.jsonl"),
         )
         states = [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file and file.exists()]
-        return ascii((manifest.model_dump_json(), self.options, self.min_score, states))
+        return ascii((identity_of(place), self.options, self.min_score, states))
 
 
 class Parts:

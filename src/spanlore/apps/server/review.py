@@ -44,11 +44,11 @@ def routes(workshop: Workshop) -> APIRouter:
         return item
 
     async def shown(number: int) -> Reply:
-        """Until someone decides, a document shows what the latest model finds; labels by a person stay."""
+        """Until someone decides, a document shows what the latest model finds; drafts and a person's labels stay."""
         item = await stored(number)
         document = item.document
         by_person = any(entity.score is None for entity in document.entities or ())
-        if item.state == "open" and workshop.model and not by_person:
+        if item.state == "open" and workshop.model and not by_person and document.drafted_by is None:
             (document,) = await workshop.extract([document])
         words = Layout.of(document).words
         return Reply(item._asdict() | {"document": to_record(document), "words": words})
@@ -57,6 +57,7 @@ def routes(workshop: Workshop) -> APIRouter:
     def overview() -> Reply:
         model, reviewed = workshop.model, reviews.reviewed()
         labels = {*(model.labels if model else ()), *(e.label for d in reviewed for e in d.entities or ())}
+        labels.update(workshop.queued_labels)
         relations = {r.label for document in reviewed for r in document.relations or ()}
         relations.update(model_of(model).inventory.relation_labels if model else ())
         return Reply(

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,9 @@ from spanlore.apps.server.batching import Batcher
 from spanlore.apps.server.reviews import Reviews
 from spanlore.core.document import Document, with_annotated
 from spanlore.core.errors import Notices, SpanloreError
+from spanlore.methods.drafters.merging import disagreement
 from spanlore.model import folder
+from spanlore.model.classifiers import identity_of, is_classifier
 from spanlore.model.extractor import Extractor, load, model_of
 from spanlore.model.hub import local_folder
 
@@ -25,6 +27,7 @@ class Workshop:
         self._base = self.model = None if model is None else load(model, **options)
         self._base_version = self.version = "none" if model is None else _version(local_folder(model))
         self.taught_folder = reviews.with_name(f"{reviews.stem}-{self._base_version}.model")
+        self.queued_labels: set[str] = set()
         self._teaching = threading.Lock()
         self.extract = Batcher(self._extract)
         if self._base:
@@ -42,6 +45,13 @@ class Workshop:
                 "Only a span model that is not exported can be taught. Export the reviews, and train again."
             )
         return None
+
+    def queue(self, documents: Sequence[Document]) -> None:
+        """Of drafts, those on which the sources disagree most come first."""
+        self.reviews.add(sorted(documents, key=lambda document: -disagreement(document)))
+        self.queued_labels |= {
+            label for own in documents if own.drafted_by for label in own.annotated_labels or ()
+        }
 
     def teach(self) -> Extractor:
         """The old model answers requests until the new one is saved."""
@@ -70,4 +80,5 @@ class Workshop:
 
 
 def _version(model: Path) -> str:
-    return hashlib.sha256((model / folder.MANIFEST).read_bytes()).hexdigest()[:8]
+    content = identity_of(model).encode() if is_classifier(model) else (model / folder.MANIFEST).read_bytes()
+    return hashlib.sha256(content).hexdigest()[:8]

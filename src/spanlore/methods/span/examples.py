@@ -43,9 +43,13 @@ class Example:
         return self.segment.sentence_count
 
     @property
+    def is_draft(self) -> bool:
+        return self.segment.layout.document.drafted_by is not None
+
+    @property
     def is_partial(self) -> bool:
         """Whether a span that it does not label may still be an entity."""
-        return any(self.unannotated)
+        return self.is_draft or any(self.unannotated)
 
     @property
     def arguments(self) -> set[Span]:

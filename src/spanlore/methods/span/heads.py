@@ -10,7 +10,7 @@ from spanlore.backends.network import Indices
 from spanlore.backends.torch.blocks import BlockReader
 from spanlore.backends.torch.encoder import Encoder
 from spanlore.backends.torch.inheriting import inherit
-from spanlore.backends.torch.losses import summed_cross_entropy
+from spanlore.backends.torch.losses import summed_cross_entropy, summed_draft_loss
 from spanlore.methods.reading import FIRST_TAG_TYPE, tag_classes
 from spanlore.methods.span.coreference import CoreferenceHead
 from spanlore.methods.span.examples import Example
@@ -101,4 +101,7 @@ class SpanHeads(nn.Module):
             logits = logits + self.terms(
                 logits.new_tensor(example.listed.features(spans, example.segment.seen))
             )
+        if example.is_draft:
+            noise = self._settings.draft_recall, self._settings.draft_mistyped
+            return summed_draft_loss(logits, targets, example.unannotated, *noise)
         return summed_cross_entropy(logits, targets, example.unannotated)

@@ -27,6 +27,8 @@ class SpanSettings(LookupSettings, TrainingSettings):
     recurring_names: float = Field(0.7, ge=0, le=1)
     caseless_share: float = Field(0.2, ge=0, le=1)
     invented_share: float = Field(0.2, ge=0, le=1)
+    draft_recall: float = Field(0.7, gt=0, le=1)
+    draft_mistyped: float = Field(0.15, ge=0, lt=1)
     hidden_terms: float = Field(0.8, ge=0, le=1)
 
     lookup: Literal["statements", "passages"] = "statements"

@@ -19,6 +19,7 @@ from spanlore.knowledge.retrieval.companions import Companions
 from spanlore.methods.gold import gold_entities, labels_in, unannotated_classes
 from spanlore.methods.protocol import Setup
 from spanlore.methods.reading import FIRST_TAG_TYPE, Reading, input_block, tag_classes
+from spanlore.methods.tagger.imported import empty_head
 from spanlore.methods.tagger.prediction import TaggerPredictor
 from spanlore.methods.tagger.settings import TaggerInventory, TaggerSettings
 from spanlore.text.layout import Layout, are_lone_sentences
@@ -41,10 +42,21 @@ class Example:
 
 
 class TaggerHeads(nn.Module):
-    def __init__(self, encoder: Encoder, tags: int, dense: bool) -> None:
+    def __init__(
+        self, encoder: Encoder, settings: TaggerSettings, inventory: TaggerInventory, reads: bool
+    ) -> None:
+        """Any encoder can tag, but only some can read passages."""
         super().__init__()
-        self.reader = BlockReader(encoder, FIRST_TAG_TYPE + tags, dense)
-        self.classify = nn.Sequential(nn.Dropout(0.1), nn.Linear(encoder.width, tags))
+        tags, imported = len(tag_classes(inventory.labels)), inventory.imported_tags
+        has_reader = (encoder.packs or reads) and not imported
+        self.reader = (
+            BlockReader(encoder, FIRST_TAG_TYPE + tags, settings.attention == "dense") if has_reader else None
+        )
+        self.classify = (
+            empty_head(encoder, len(imported))
+            if imported
+            else nn.Sequential(nn.Dropout(0.1), nn.Linear(encoder.width, tags))
+        )
 
 
 class TaggerMethod(nn.Module):
@@ -62,7 +74,9 @@ class TaggerMethod(nn.Module):
         super().__init__()
         self.encoder, self.settings, self.inventory = encoder, settings, inventory
         self.classes = tag_classes(inventory.labels)
-        self.heads = TaggerHeads(encoder, len(self.classes), settings.attention == "dense")
+        self.heads = TaggerHeads(
+            encoder, settings, inventory, reads=knowledge is not None and knowledge.keys is not None
+        )
         self.network = TorchNetwork(encoder, self.heads, self.heads.reader)
         self.predictor = self.predictor_for(knowledge)
 
@@ -75,8 +89,9 @@ class TaggerMethod(nn.Module):
 
     def inherit(self, source: "TaggerMethod") -> None:
         """Take over what carries to a new label set: the marks of input and raw text, and shared tags."""
-        self.heads.reader.inherit(source.heads.reader, self.classes, source.classes)
-        if self.classes.keys() <= source.classes.keys():
+        if self.heads.reader and source.heads.reader:
+            self.heads.reader.inherit(source.heads.reader, self.classes, source.classes)
+        if self.classes.keys() <= source.classes.keys() and not source.inventory.imported_tags:
             rows = [source.classes[tag] for tag in self.classes]
             theirs = source.heads.classify.state_dict()
             self.heads.classify.load_state_dict({name: weight[rows] for name, weight in theirs.items()})
@@ -84,7 +99,7 @@ class TaggerMethod(nn.Module):
     def examples(self, layouts: Sequence[Layout], notices: Notices, pretraining: bool) -> list[Example]:
         settings, labels = self.settings, [label for _, label in self.classes][1:]
         companions, passages = None, settings.passages if self.predictor.retriever else 0
-        if pretraining:
+        if pretraining and self.heads.reader:
             passages = settings.companions
             companions = Companions([layout.document for layout in layouts], passages, settings.hidden_labels)
         examples = []
@@ -122,7 +137,9 @@ class TaggerMethod(nn.Module):
         """[windows, words, tags]"""
         blocks = [[input_block(w), *(r.block for r in own)] for w, own in zip(windows, readings, strict=True)]
         edges = padded([window.edges for window in windows], 0, self.encoder.device)
-        logits: Tensor = self.heads.classify(word_means(self.heads.reader(self.encoder, blocks), edges))
+        reader = self.heads.reader
+        pieces = reader(self.encoder, blocks) if reader else self.encoder([window.ids for window in windows])
+        logits: Tensor = self.heads.classify(word_means(pieces, edges))
         return logits.float()
 
     def _loss(self, logits: Tensor, examples: Sequence[Example]) -> Tensor:

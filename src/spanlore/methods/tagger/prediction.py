@@ -74,7 +74,7 @@ class TaggerPredictor:
         return _Tagged([old if word in sure else new for word, old, new in both], sure, readings)
 
     def choices(self, logits: Vectors) -> list[Choice]:
-        tags, shares = list(self.classes), softmax(logits)
+        tags, shares = self.inventory.imported_tags or list(self.classes), softmax(logits)
         return [
             Choice(tags[tag], p)
             for tag, p in zip(shares.argmax(1).tolist(), shares.max(1).tolist(), strict=True)
@@ -101,7 +101,12 @@ class TaggerPredictor:
     ) -> Iterator[list[Choice]]:
         blocks = [[input_block(w), *(r.block for r in own)] for w, own in zip(windows, readings, strict=True)]
         for window, pieces in zip(windows, self.network.read(blocks), strict=True):
-            yield self.choices(self.network.run("classify", word_vectors(pieces, window.edges)))
+            words = (
+                pieces[window.edges[:-1]]
+                if self.inventory.imported_tags
+                else word_vectors(pieces, window.edges)
+            )
+            yield self.choices(self.network.run("classify", words))
 
     def _entities(
         self, layout: Layout, windows: list[Window], tagged: dict[int, _Tagged]

@@ -7,6 +7,7 @@ from pydantic import Field
 from spanlore.knowledge.retrieval.settings import KeySearchSettings
 from spanlore.methods.protocol import Inventory
 from spanlore.methods.settings import TrainingSettings
+from spanlore.text.tags import Tag
 
 
 class TaggerSettings(KeySearchSettings, TrainingSettings):
@@ -20,6 +21,12 @@ class TaggerSettings(KeySearchSettings, TrainingSettings):
 
 class TaggerInventory(Inventory):
     lone_sentences: bool
+    # Of a Hugging Face token classifier: its own tags, in order. It tags a word by its first piece.
+    imported_tags: list[Tag] | None = None
+
+    @property
+    def is_imported(self) -> bool:
+        return self.imported_tags is not None
 
 
 _PAPER = {

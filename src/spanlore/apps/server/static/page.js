@@ -207,7 +207,7 @@ function drawChoice(phrase) {
   const term = link ? `; ${[link.id, link.name].filter(Boolean).join(" ")}` : chosen?.links ? "; in no list" : "";
   $("chosen").replaceChildren(...title);
   $("about").textContent = head ? "Click the other entity, or step to it and press R again."
-    : chosen?.label ? `${chosen.label}, ${standing}${term}` : span ? "Pick a label." : "Click an entity, or drag over words.";
+    : chosen?.label ? `${chosen.label}, ${standing}${term}${chosen.sources ? `; drafted by ${chosen.sources.join(", ")}` : ""}` : span ? "Pick a label." : "Click an entity, or drag over words.";
   $("labels").replaceChildren(...labelsOnOffer().map((name, at) => {
     const properties = { hue: hueOf(name), onclick: () => inTurn(() => label(name)) };
     return element("button", properties, element("bdi", {}, name), " ", element("kbd", {}, at < 9 ? `${at + 1}` : ""));

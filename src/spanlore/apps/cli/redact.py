@@ -1,0 +1,52 @@
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import spanlore
+from spanlore.apps.cli.shared import (
+    Format,
+    Inputs,
+    Kb,
+    Model,
+    NoKb,
+    Output,
+    Overwrite,
+    TextColumn,
+    Texts,
+    load_model,
+    tell,
+    tell_notices,
+)
+from spanlore.apps.cli.streams import inputs_or_pipe, print_documents
+from spanlore.formats import check_output
+
+
+def redact(
+    model: Model,
+    inputs: Annotated[list[Path] | None, Inputs] = None,
+    output: Annotated[Path | None, Output] = None,
+    text: Texts = None,
+    label: Annotated[list[str] | None, Option(help="Remove only this label; may be repeated.")] = None,
+    numbered: Annotated[bool, Option("--numbered", help="Tell names apart, as in [person 1].")] = False,
+    kb: Kb = None,
+    no_kb: NoKb = False,
+    format: Format = None,
+    text_column: TextColumn = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Replace entities by their labels, at every mention. It can miss names: check the result."""
+    notices, paths = spanlore.Notices(), inputs_or_pipe(inputs, text)
+    if output:
+        check_output(output, overwrite)
+    texts = chain[str | spanlore.Document](
+        text or (), *(spanlore.stream(own, format, notices=notices, text_column=text_column) for own in paths)
+    )
+    documents = spanlore.redact(load_model(model, kb, no_kb), texts, labels=label or (), numbered=numbered)
+    if output:
+        notices.extend(spanlore.write(documents, output, overwrite=overwrite))
+    else:
+        print_documents(map(spanlore.Document.unannotated, documents))
+    tell_notices(notices)
+    tell("A model can miss names. Read the result before you share it.")
