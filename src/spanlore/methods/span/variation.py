@@ -18,11 +18,11 @@ def varied(example: Example, windower: Windower, settings: SpanSettings) -> Exam
     if not (example.listed or settings.caseless_share or invents):
         return example
     rng = random.Random(int(torch.randint(2**31, ())))
+    draw = rng.random()  # first, so that it is the same with and without term lists
     if example.listed:
         hidden = settings.hidden_terms
         kept = 1 - rng.uniform(max(0, 2 * hidden - 1), min(1, 2 * hidden))
         example = replace(example, listed=example.listed.thinned(example.segment.seen, kept, rng))
-    draw = rng.random()
 
     def respelt(window: Window) -> Window:
         words = window.layout.spelled(window.seen)
