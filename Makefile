@@ -6,13 +6,13 @@ DEMO := demo-output
 .PHONY: demo test lint
 
 demo: $(VENV)/installed
-	$(BIN)/spanlore train examples/workshop/train.jsonl -o $(DEMO)/model --overwrite --encoder distilbert-base-cased --epochs 18
-	$(BIN)/spanlore evaluate $(DEMO)/model examples/workshop/test.jsonl
 	$(BIN)/spanlore kb add $(DEMO)/notes.kb examples/workshop/notes
-	$(BIN)/spanlore train examples/workshop/train.jsonl examples/workshop/unclear.jsonl -o $(DEMO)/lookup --overwrite --method tagger --kb $(DEMO)/notes.kb --config examples/workshop/lookup.toml
+	$(BIN)/spanlore kb add $(DEMO)/notes.kb examples/workshop/parts.csv --terms --label part
+	$(BIN)/spanlore train examples/workshop/train.jsonl examples/workshop/unclear.jsonl -o $(DEMO)/model --overwrite --encoder distilbert-base-cased --kb $(DEMO)/notes.kb --epochs 12
+	$(BIN)/spanlore evaluate $(DEMO)/model examples/workshop/test.jsonl
+	$(BIN)/spanlore extract $(DEMO)/model examples/workshop/report.txt --no-kb
 	$(BIN)/spanlore extract $(DEMO)/model examples/workshop/report.txt
-	$(BIN)/spanlore extract $(DEMO)/lookup examples/workshop/report.txt
-	$(BIN)/spanlore extract $(DEMO)/lookup examples/workshop/report.txt -o $(DEMO)/report.html --overwrite
+	$(BIN)/spanlore extract $(DEMO)/model examples/workshop/report.txt -o $(DEMO)/report.html --overwrite
 	@echo "Open $(DEMO)/report.html in a browser."
 
 test: $(VENV)/installed

@@ -63,6 +63,7 @@ KINDS = {
     "batched-pipeline": partial(pipeline, batched=True),
     "spacy": spacy_ner,
     "spanlore": ours,
+    "with-kb": lambda paths: ours(paths.partition(",")[0], kb=paths.partition(",")[2]),
     "no-lookup": partial(ours, kb=False),
     **{f"budget-{budget}": partial(ours, lookup_budget=budget) for budget in (1, 2, 4)},
 }

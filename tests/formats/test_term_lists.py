@@ -101,3 +101,12 @@ def test_flags_name_the_columns(file):
 def test_what_is_unclear_is_refused(file, content, message):
     with pytest.raises(SpanloreError, match=message):
         terms(file("a.csv", content))
+
+
+def test_a_label_on_the_first_row_of_a_term_holds_for_its_other_rows(file):
+    path = file("a.csv", "id,name,label\n1,tacrolimus,drug\n1,FK506,\n2,tremor,\n")
+    assert [row.label for row in read_terms(path, TermRequest(label="other"), Notices())] == [
+        "drug",
+        "drug",
+        "other",
+    ]

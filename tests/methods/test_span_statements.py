@@ -120,3 +120,12 @@ def test_a_base_gives_the_labels_asked_for_alone(encoder, tmp_path):
     assert (
         named(spanlore.load(tmp_path / "base", labels={"x": "chemical compound"}).extract("Ben moved.")) == []
     )
+
+
+def test_training_goes_on_without_a_default_sentence_encoder_that_cannot_be_loaded(
+    train, kb, monkeypatch, tmp_path
+):
+    with pytest.raises(spanlore.SpanloreError, match="--spelling-only"):
+        train(kb=kb, sentence_encoder=tmp_path)
+    monkeypatch.setattr("spanlore.training.recipe.DEFAULT_ENCODER", str(tmp_path))
+    assert train(kb=kb, sentence_encoder=tmp_path, epochs=1).notices.count("no-sentence-encoder") == 1

@@ -20,6 +20,7 @@ from spanlore.formats.term_columns import Columns, Named, columns_of, is_header
 
 LONGEST_NAME = 1000
 _SAMPLE = 1000  # rows that settle how synonyms are separated
+_NO_HEADER = "Term lists whose first row was taken for a name, not a heading (--name-column overrides)"
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 
@@ -72,6 +73,8 @@ def _sheets(path: Path, request: TermRequest, notices: Notices) -> Iterator[Shee
     has_cells = any(all(mark in line for line in unquoted) for mark in ("\t" if kind == "text" else ",;\t|"))
     if has_header or has_cells or request.columns:
         return csv_sheets(path, heads, notices)
+    if kind != "text":
+        notices.add("no-header", _NO_HEADER, str(path))
     names = ((number, [_unquoted(line)]) for number, line in numbered_lines(path) if line.strip())
     return iter([Sheet(f"{path}, line", (0, ["name"]), names)])
 
@@ -112,6 +115,7 @@ def _parquet_sheet(path: Path) -> Iterator[Sheet]:
 def _terms(sheet: Sheet, request: TermRequest, notices: Notices) -> Iterator[TermRow]:
     place, (number, header), rows = sheet
     if not request.columns and not is_header(header, {}) and sum(map(bool, map(cell_text, header))) == 1:
+        notices.add("no-header", _NO_HEADER, f"{place} {number}")
         rows, header = chain([sheet.header], rows), ["name" if cell_text(cell) else "" for cell in header]
     columns = columns_of(header, request.columns, f"{place} {number}", notices)
     sample = list(islice(rows, _SAMPLE))
@@ -134,6 +138,7 @@ def _terms(sheet: Sheet, request: TermRequest, notices: Notices) -> Iterator[Ter
         if term and not name and code in ("", term.id) and synonyms:  # as under merged cells
             term = term._replace(synonyms=synonyms)
         elif name := name or "".join(synonyms[:1]):
+            label = label or (term.label if term and term.id == (code or name) else "")
             term = TermRow(code or name, name, synonyms, label or request.label or "", description)
         else:
             notices.add("nameless", "Rows without a name skipped", f"{place} {number}")

@@ -13,6 +13,7 @@ from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.labels import LabelSource, read_labels
 from spanlore.core.output import PathLike
 from spanlore.knowledge.base import KnowledgeBase, store_of
+from spanlore.knowledge.terms.lists import state_of
 from spanlore.methods.catalogue import choose
 from spanlore.methods.gold import labels_in
 from spanlore.model.extractor import Extractor, model_of
@@ -20,7 +21,7 @@ from spanlore.model.folder import check_target
 from spanlore.training.carrying import Keep, note_left_behind
 from spanlore.training.data import drafted, labelled, sampled
 from spanlore.training.folds import cross_validate
-from spanlore.training.recipe import Recipe, checkpoint_folder, encoder_for
+from spanlore.training.recipe import Recipe, checkpoint_folder, encoder_for, sentence_encoder_for
 
 _ONE_PASS_SENTENCES = 2000
 
@@ -121,6 +122,10 @@ def _learn(
             "unused-encoder", f"The encoder is {name}, which --from brings, and not {settings.encoder}."
         )
     settings = settings.model_copy(update={"encoder": name})
+    if store and (settings.compares_meanings or state_of(store)) and not (base and base.sentences):
+        settings = settings.model_copy(
+            update={"sentence_encoder": sentence_encoder_for(settings.sentence_encoder, notices)}
+        )
     if pretraining and sum(len(own.sentence_ranges()) for own in chain(*corpora)) >= _ONE_PASS_SENTENCES:
         settings = settings.model_copy(update={"epochs": settings.epochs or 1})
     if base and not keep_all:

@@ -21,7 +21,7 @@ from spanlore.formats.jsonl import to_record
 from spanlore.formats.records import json_line
 from spanlore.knowledge.consulted import Knowledge
 from spanlore.knowledge.keys import KeyEncoder
-from spanlore.knowledge.meanings import SentenceEncoder
+from spanlore.knowledge.meanings import DEFAULT_ENCODER, SentenceEncoder
 from spanlore.knowledge.retrieval.settings import KeySearchSettings
 from spanlore.knowledge.store import Store
 from spanlore.methods.catalogue import Kind, with_labels
@@ -124,12 +124,10 @@ class Recipe:
         )
 
     def _sentence_encoder(self) -> SentenceEncoder | None:
-        """Opened now, so that a wrong name shows before the training."""
         name, base = self.settings.sentence_encoder, self.base
         if base and base.sentences and base.settings.sentence_encoder == name:
             return base.sentences
-        named = SentenceEncoder.named(name, self.settings.precision)
-        return named and SentenceEncoder.of(named.network)
+        return SentenceEncoder.named(name, self.settings.precision)
 
     def _keys(self, encoder: Encoder) -> KeyEncoder | None:
         settings = self.settings
@@ -169,4 +167,17 @@ def encoder_for(
             name = kind.multilingual_encoder
         advice = "Using" if name == kind.multilingual_encoder else "Start from --encoder"
         notices.add("script", f"{fault} {advice} {kind.multilingual_encoder}, which is multilingual.")
+    return name
+
+
+def sentence_encoder_for(name: str, notices: Notices) -> str:
+    """A wrong name shows before the training. Without a network, training goes on without the default."""
+    try:
+        if encoder := SentenceEncoder.named(name):
+            encoder(["a test"])
+    except SpanloreError:
+        if name != DEFAULT_ENCODER:
+            raise
+        notices.add("no-sentence-encoder", f"{name} cannot be loaded, so this model compares no meanings.")
+        return ""
     return name
