@@ -41,13 +41,10 @@ WORDS = {
 
 
 def base(run):
-    corpora = [
-        saved(
-            random.Random(0).sample(spanlore.read(run.data / name), count),
-            run.work_root / f"mixture-{number}.jsonl",
-        )
-        for number, (name, count) in enumerate(MIXTURE.items())
-    ]
+    corpora = [run.work_root / f"mixture-{number}.jsonl" for number in range(len(MIXTURE))]
+    for path, (name, count) in zip(corpora, MIXTURE.items(), strict=True):
+        if not path.exists():
+            saved(random.Random(0).sample(spanlore.read(run.data / name), count), path)
     kb = run.work_root / "definitions.kb"
     run.spanlore("kb", "add", kb, run.data / DEFINITIONS, memo=run.work_root / "models" / "base")
     return run.train(*corpora, "--kb", kb, verb="pretrain", shared="base")

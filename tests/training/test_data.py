@@ -50,7 +50,7 @@ def test_too_small_a_sample(train, count, message):
 def test_pretraining_makes_one_pass_over_a_large_corpus(monkeypatch, encoder, sentences, epochs):
     monkeypatch.setattr(
         "spanlore.training.recipe.Recipe.fit",
-        lambda recipe, *_: SimpleNamespace(settings=recipe.settings, store=None),
+        lambda recipe, *_: SimpleNamespace(settings=recipe.settings, knowledge=None),
     )
     model = spanlore.pretrain([marked("[Ben|PER]")] * sentences, encoder=encoder)
     assert model._model.settings.epochs == epochs
