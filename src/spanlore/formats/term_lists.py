@@ -17,6 +17,7 @@ from spanlore.formats.records import converted
 from spanlore.formats.request import Request
 from spanlore.formats.sheets import Row, Sheet, cell_text, check_width, csv_sheets, xlsx_sheets
 from spanlore.formats.term_columns import Columns, Named, columns_of, is_header
+from spanlore.text.words import without_surrogates
 
 LONGEST_NAME = 1000
 _SAMPLE = 1000  # rows that settle how synonyms are separated
@@ -182,7 +183,7 @@ def _items(cell: Any, split: Callable[[str], list[str]]) -> Sequence[Any]:
 
 def _text(cell: Any, place: str, number: int) -> str:
     if isinstance(cell, str):
-        return " ".join(cell.encode(errors="replace").decode().split())
+        return " ".join((cell if cell.isascii() else without_surrogates(cell)).split())
     if isinstance(cell, list | dict):
         raise SpanloreError(f"found {str(cell)[:60]} where one name or id belongs.", f"{place} {number}")
     if isinstance(cell, float):  # a spreadsheet or a data frame keeps 7 as 7.0, and an empty cell as NaN

@@ -1,5 +1,6 @@
 """A term list's rows into the tables of a knowledge base, and out again."""
 
+import json
 import sqlite3
 from collections import Counter
 from collections.abc import Sequence
@@ -49,8 +50,8 @@ class TermWriter:
         self._db.executemany("INSERT INTO term_index (rowid, stems) VALUES (?, ?)", indexed)
 
     def finish(self) -> None:
-        words = ((word, self._file, count) for word, count in sorted(self._words.items()))
-        self._db.executemany("INSERT INTO term_words VALUES (?, ?, ?)", words)
+        insert = "INSERT INTO term_words SELECT key, ?, value FROM json_each(?) ORDER BY key"
+        self._db.execute(insert, (self._file, json.dumps(self._words)))
         counts = (
             (self._file, own, n, self._names[own], self._described[own]) for own, n in self._terms.items()
         )

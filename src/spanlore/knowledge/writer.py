@@ -40,6 +40,7 @@ class Writer:
     ) -> Outcome:
         """The same for a term list. One that was stopped starts again, since its rows depend on one another."""
         outcome, file, _ = self._begin(path, name, digest, resume=False)
+        self._db.execute("PRAGMA cache_size = -65536")  # kilobytes: names land all over their index
         terms = TermWriter(self._db, file, notices)
         try:
             while outcome != "unchanged" and (batch := list(islice(rows, _TERMS_A_BATCH))):

@@ -5,7 +5,6 @@ A knowledge base stores these keys, so a change to them is a change of its forma
 
 import re
 import unicodedata
-from functools import lru_cache
 
 import regex
 
@@ -27,11 +26,13 @@ def name_parts(name: str) -> list[str]:
         parts = _PART.findall(
             _ACCENT.sub("", unicodedata.normalize("NFKD", without_surrogates(name))).casefold()
         )
-    return [_singular(part) for part in parts if part not in SILENT] or parts
+    return [_singular(part) if part[-1] == "s" else part for part in parts if part not in SILENT] or parts
 
 
 def key_of(parts: list[str]) -> str:
     """The same in any order of words. Numbers and lone characters keep theirs: A-12-3 is not A-3-12."""
+    if len(parts) == 1:
+        return parts[0]
     ordered = [part for part in parts if len(part) == 1 or part.isdecimal()]
     if len(ordered) < 2:
         return " ".join(sorted(parts))
@@ -43,9 +44,8 @@ def stems(key: str) -> list[str]:
     return [word[:5] for word in key.split()]
 
 
-@lru_cache(1 << 17)
 def _singular(word: str) -> str:
-    if len(word) < 4 or word[-1] != "s" or word.endswith(("ss", "us", "is")):
+    if len(word) < 4 or word.endswith(("ss", "us", "is")):
         return word
     if word.endswith("ies") and len(word) > 4:
         return f"{word[:-3]}y"
