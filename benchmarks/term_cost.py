@@ -17,7 +17,7 @@ import spanlore
 from benchmarks.knowledge_cost import seconds
 from spanlore.core.files import numbered_lines
 
-SIZES = (300_000, 3_000_000)
+SIZE, TENFOLD = 300_000, 3_000_000
 DOCUMENTS, TURNS = 40, 4
 
 
@@ -63,12 +63,11 @@ def main(model, terms, documents, folder):
     folder, kbs, result = Path(folder), {"no list": False}, {}
     for stale in folder.glob("*.kb"):
         stale.unlink()
-    for size in SIZES:
+    for size in (TENFOLD, SIZE):
         source, kbs[size] = write_list(Path(terms), size, folder / f"{size}.csv"), folder / f"{size}.kb"
-        result[size] = {"add": command("kb", "add", kbs[size], source, "--terms")}
-        result[size]["bare insert seconds"] = round(
-            seconds(lambda s=source: bare_insert(s, s.with_suffix(".bare.kb"))), 2
-        )
+        added = command("kb", "add", kbs[size], source, "--terms")
+    bare = seconds(lambda: bare_insert(source, folder / "bare.kb"))
+    result[SIZE] = {"add": added, "bare insert seconds": round(bare, 2)}
     texts = [document.text for document in spanlore.read(documents)[:DOCUMENTS]]
     (folder / "texts.txt").write_text("\n\n".join(texts[:10]))
     for name, kb in kbs.items():
