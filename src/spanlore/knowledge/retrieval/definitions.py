@@ -49,21 +49,24 @@ class Definitions:
         return list(chosen.values())
 
     def statements(self, name: str, most: int, mentions: bool = True) -> list[Statement]:
-        """From the documents and terms about the name; or else, with `mentions`, its most telling sentences."""
+        """From the documents and terms about the name, or else from its most telling sentences.
+
+        Without `mentions`, only a passage that opens by defining it will do, which is far quicker to find.
+        """
         statements = [
             Statement("", telling.predicate_of(passage.text), True, Evidence(passage.source, passage.text))
             for passage in islice(self._about(name), most)
         ]
-        for passage, place in () if statements or not mentions else islice(self._mentions(name), most):
-            text = passage.text
-            if not telling.is_in_longer_name(text, place):
+        for passage, place in (
+            () if statements else islice(self._mentions(name, openings_only=not mentions), most)
+        ):
+            text, defines = passage.text, telling.defines(passage.text, place)
+            if (mentions or defines) and not telling.is_in_longer_name(text, place):
                 before, after = (
                     telling.lead_in(text[: place.start]),
                     telling.rest_of_sentence(text[place.end :]),
                 )
-                statements.append(
-                    Statement(before, after, telling.defines(text, place), Evidence(passage.source, text))
-                )
+                statements.append(Statement(before, after, defines, Evidence(passage.source, text)))
         return statements
 
     def labelled(self, name: str) -> list[tuple[str, Evidence]]:
@@ -94,15 +97,15 @@ class Definitions:
         alike = [own for own in titled if own.title[:1].isupper() == name[:1].isupper() or name in own.text]
         yield from sorted(alike or titled, key=lambda passage: not passage.title.startswith(name))
 
-    def _mentions(self, name: str) -> Iterator[tuple[Passage, Span]]:
+    def _mentions(self, name: str, openings_only: bool = False) -> Iterator[tuple[Passage, Span]]:
         if not self._settings.raw_knowledge:
             return
         # A query gives only its newest matches, among which a common name's definition would be lost.
-        found = chain(
-            *(self._store.opening_with(opening) for opening in (name, f"the {name}")),
-            *(self._store.with_phrase(f"{name} {verb}", labelled=False) for verb in _COPULAS),
-            self._store.with_phrase(name, labelled=False),
-        )
+        found = self._store.opening_with(name)
+        if not openings_only:
+            found += self._store.opening_with(f"the {name}")
+            for words in (*(f"{name} {verb}" for verb in _COPULAS), name):
+                found += self._store.with_phrase(words, labelled=False)
         placed = (
             (passage, best)
             for passage in dict.fromkeys(found)

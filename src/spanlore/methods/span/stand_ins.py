@@ -1,5 +1,7 @@
 """Labels that a base model never learnt, given by those of its own that read alike."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -8,9 +10,11 @@ from spanlore.backends.network import softmax
 from spanlore.core.labels import LabelMeaning, label_text, label_words
 from spanlore.knowledge.meanings import SentenceEncoder
 
-_TEMPERATURE = 0.05
-_UNRELATED = 0.3  # the likeness at which one of its own labels is as likely to stand for none of them
+_TEMPERATURE = 0.02
+_UNRELATED = 0.45  # the likeness at which one of its own labels is as likely to stand for none of them
 _LEAST_SHARE = 0.001
+_FAMILY = re.compile(r"([^\W_]+)[_-](?!other$)(.+)")
+_LEAST_FAMILY = 3
 
 
 def stand_ins(
@@ -22,7 +26,7 @@ def stand_ins(
     """For each of its `own` labels, the share that goes to each that is `asked` for. The rest goes to "none"."""
     labels = sorted(asked)
     label_words(labels, asked)  # no two may read the same
-    theirs = encoder.cached([label_text(label, known)[0] for label in own])
+    theirs = encoder.cached(_own_words(own, known))
     words, descriptions = zip(*(label_text(label, asked) for label in labels), strict=True)
     ours = encoder(words) + encoder(descriptions) * np.array(
         [[bool(text) / 2] for text in descriptions], np.float32
@@ -35,3 +39,14 @@ def stand_ins(
         else {new: round(share, 3) for new, share in zip(labels, row, strict=True) if share >= _LEAST_SHARE}
         for label, row in zip(own, shares.tolist(), strict=True)
     }
+
+
+def _own_words(labels: Sequence[str], known: Mapping[str, LabelMeaning]) -> list[str]:
+    """Without a family's shared prefix, which would put "person-author" nearer to "person" than to "writer"."""
+    parts = [None if label in known else _FAMILY.fullmatch(label) for label in labels]
+    families = Counter(own[1] for own in parts if own)
+    short = (
+        own[2] if own and families[own[1]] >= _LEAST_FAMILY else label
+        for label, own in zip(labels, parts, strict=True)
+    )
+    return [label_text(label, known)[0] for label in short]

@@ -26,6 +26,9 @@ from spanlore.text.windows import Window, Windower
 # Each vote's weight on the log-probabilities of the labels, beside 1 for the sentence itself.
 _MEANING, _READ_DEFINITION, _READ_MENTION, _LABELLED = 1.0, 0.7, 0.5, 1.0
 _DOUBT = 0.02  # that a statement is about something else, which bounds its vote
+_MENTIONS_BELOW = (
+    0.98  # searching for mere mentions is slow, and their vote is too weak to turn a surer label
+)
 _STATEMENTS_A_NAME = 2
 _NAMES_REMEMBERED = 5000
 
@@ -67,7 +70,10 @@ class StatementReader:
     def reconsider(self, scored: Sequence[Scored]) -> list[dict[Span, tuple[Evidence, ...]]]:
         """Updates the logits. Returns each window's evidence."""
         asked = [
-            [(row, self._said(own.window.layout.text_of(span))) for row, span in self._unsure(own)]
+            [
+                (row, self._said(own.window.layout.text_of(span), sure < _MENTIONS_BELOW))
+                for row, span, sure in self._unsure(own)
+            ]
             for own in scored
         ]
         afforded = [
@@ -85,8 +91,8 @@ class StatementReader:
             for own, names in zip(scored, asked, strict=True)
         ]
 
-    def _unsure(self, scored: Scored) -> list[tuple[int, Span]]:
-        """The rows and spans of the entities whose label is in doubt, the least sure first."""
+    def _unsure(self, scored: Scored) -> list[tuple[int, Span, float]]:
+        """The rows, spans and sureness of the entities whose label is in doubt, the least sure first."""
         shares = softmax(scored.logits)
         rows = np.flatnonzero(1 - shares[:, 0] > entity_threshold(self._settings, self._inventory))
         places = dict(zip(as_spans(scored.spans[rows]), rows.tolist(), strict=True))
@@ -97,7 +103,9 @@ class StatementReader:
         ]
         ranked = sorted(compatible(likely, self._inventory.overlap), key=lambda item: round(item.score, 3))
         return [
-            (places[item.words], item.words) for item in ranked if item.score < self._settings.unsure_below
+            (places[item.words], item.words, item.score)
+            for item in ranked
+            if item.score < self._settings.unsure_below
         ]
 
     def _afforded(self, window: Window, names: Sequence[_Said]) -> list[_Said]:
@@ -109,8 +117,11 @@ class StatementReader:
                 left -= sum(row.pieces for row, _ in said.rows)
         return afforded
 
-    def _look_up(self, name: str) -> _Said:
-        labels, statements = self._inventory.labels, self._definitions.statements(name, _STATEMENTS_A_NAME)
+    def _look_up(self, name: str, mentions: bool) -> _Said:
+        labels, statements = (
+            self._inventory.labels,
+            self._definitions.statements(name, _STATEMENTS_A_NAME, mentions),
+        )
         vote, evidence = np.zeros(len(labels), np.float32), [statement.evidence for statement in statements]
         if (defining := [own for own in statements if own.defines]) and self._glosses:
             vote += _MEANING * _log_mean(self._glosses(defining))
