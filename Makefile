@@ -8,7 +8,7 @@ DEMO := demo-output
 demo: $(VENV)/installed
 	$(BIN)/spanlore kb add $(DEMO)/notes.kb examples/workshop/notes
 	$(BIN)/spanlore kb add $(DEMO)/notes.kb examples/workshop/parts.csv --terms --label part
-	$(BIN)/spanlore train examples/workshop/train.jsonl examples/workshop/unclear.jsonl -o $(DEMO)/model --overwrite --encoder distilbert-base-cased --kb $(DEMO)/notes.kb --epochs 12
+	$(BIN)/spanlore train examples/workshop/train.jsonl -o $(DEMO)/model --overwrite --encoder distilbert-base-cased --kb $(DEMO)/notes.kb --epochs 18
 	$(BIN)/spanlore evaluate $(DEMO)/model examples/workshop/test.jsonl
 	$(BIN)/spanlore extract $(DEMO)/model examples/workshop/report.txt --no-kb
 	$(BIN)/spanlore extract $(DEMO)/model examples/workshop/report.txt

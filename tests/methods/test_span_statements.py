@@ -25,9 +25,9 @@ def knowing(folder, *notes):
 
 
 def test_the_passage_decides_on_a_real_encoder(tmp_path):
-    data = [*spanlore.read(WORKSHOP / "train.jsonl"), *spanlore.read(WORKSHOP / "unclear.jsonl")]
+    data = WORKSHOP / "train.jsonl"
     spanlore.train(
-        data, encoder=DEFAULT_ENCODER, learning_rate=2e-4, epochs=8, progress=False, output=tmp_path / "m"
+        data, encoder=DEFAULT_ENCODER, learning_rate=2e-4, epochs=12, progress=False, output=tmp_path / "m"
     )
     model = spanlore.load(tmp_path / "m", kb=knowing(tmp_path, "Nothing."))
     for note, label in (
@@ -35,7 +35,7 @@ def test_the_passage_decides_on_a_real_encoder(tmp_path):
         ("Morvik is a company that sells pumps.", "company"),
     ):
         knowing(tmp_path, note)
-        (entity,) = model.extract("It will be sent to Morvik.").entities
+        (entity,) = model.extract("It was made in Morvik.").entities
         assert (entity.label, entity.evidence[0].text) == (label, note)
 
 
