@@ -25,7 +25,10 @@ def knowing(folder, *notes):
 
 
 def test_the_passage_decides_on_a_real_encoder(tmp_path):
-    data = WORKSHOP / "train.jsonl"
+    # With both labels for each name, the sentence alone cannot decide.
+    names, labels = ("Dalvik", "Holmet", "Falmer", "Norvia"), ("place", "company")
+    unclear = [marked(f"It went to [{name}|{label}].") for name in names for label in labels]
+    data = [*spanlore.read(WORKSHOP / "train.jsonl"), *unclear]
     spanlore.train(
         data, encoder=DEFAULT_ENCODER, learning_rate=2e-4, epochs=12, progress=False, output=tmp_path / "m"
     )
@@ -35,7 +38,7 @@ def test_the_passage_decides_on_a_real_encoder(tmp_path):
         ("Morvik is a company that sells pumps.", "company"),
     ):
         knowing(tmp_path, note)
-        (entity,) = model.extract("It was made in Morvik.").entities
+        (entity,) = model.extract("It went to Morvik.").entities
         assert (entity.label, entity.evidence[0].text) == (label, note)
 
 

@@ -20,6 +20,7 @@ from spanlore.apps.cli.shared import (
     tell_notices,
 )
 from spanlore.apps.cli.streams import inputs_or_pipe, print_documents
+from spanlore.core.files import suffix_of
 from spanlore.formats import check_output
 
 
@@ -45,6 +46,9 @@ def redact(
     )
     documents = spanlore.redact(load_model(model, kb, no_kb), texts, labels=label or (), numbered=numbered)
     if output:
+        documents = (
+            map(spanlore.Document.unannotated, documents) if suffix_of(output) == ".txt" else documents
+        )
         notices.extend(spanlore.write(documents, output, overwrite=overwrite))
     else:
         print_documents(map(spanlore.Document.unannotated, documents))
