@@ -123,18 +123,18 @@ class StatementReader:
             self._definitions.statements(name, _STATEMENTS_A_NAME, mentions),
         )
         vote, evidence = np.zeros(len(labels), np.float32), [statement.evidence for statement in statements]
+        to_read = statements[:1] if statements and statements[0].defines else statements
         if (defining := [own for own in statements if own.defines]) and self._glosses:
-            vote += _MEANING * _log_mean(self._glosses(defining))
+            # A model that comes from no base has never met a definition, and labels whatever opens one alike.
+            can_read = self._inventory.worded
+            vote += (_MEANING + _READ_DEFINITION * (not can_read)) * _log_mean(self._glosses(defining))
+            to_read = to_read if can_read else []
         if labelled := [own for own in self._definitions.labelled(name) if own[0] in labels]:
             vote += _LABELLED * _log_mean(
                 np.eye(len(labels), dtype=np.float32)[[labels.index(own[0]) for own in labelled]]
             )
             evidence.append(labelled[0][1])
-        rows = [
-            row
-            for own in statements[: 1 if statements and statements[0].defines else None]
-            if (row := self._row(name, own))
-        ]
+        rows = [row for own in to_read if (row := self._row(name, own))]
         return _Said(statements, vote, tuple(dict.fromkeys(evidence)), rows)
 
     def _row(self, name: str, statement: Statement) -> tuple[Window, Span] | None:
