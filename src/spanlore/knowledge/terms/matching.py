@@ -76,6 +76,8 @@ def _candidates(
 def _likeness(text: str, name: str) -> Likeness | None:
     if any(ours not in ("", theirs) for ours, theirs in zip(_edges(text), _edges(name), strict=True)):
         return None
+    if ". " in text and "." not in name:  # the end of one sentence and the start of the next
+        return None
     if len(name) <= _SHORT:
         return "short" if text.removesuffix("s") == name.removesuffix("s") or name.islower() else "near"
     return "same" if name_parts(text) == name_parts(name) else "near"

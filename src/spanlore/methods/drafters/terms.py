@@ -7,7 +7,7 @@ from spanlore.core.document import Document, Entity, Link
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.labels import LabelEntry, meanings_of
 from spanlore.knowledge.terms.lists import TermLists
-from spanlore.knowledge.terms.matching import matched, outermost
+from spanlore.knowledge.terms.matching import Match, matched, outermost
 from spanlore.methods.drafters.mapping import mapped
 from spanlore.text.layout import Layout
 
@@ -32,7 +32,7 @@ class TermDrafter:
 
     def _entities(self, layout: Layout) -> list[Entity]:
         matches = matched(layout, self._lists, _LONGEST).matches
-        usable = (m for m in matches if m.likeness != "near" and m.name.term.label in self._labels)
+        usable = (m for m in matches if _is_sure(m) and m.name.term.label in self._labels)
         found: dict[Entity, dict[Link, None]] = {}
         for words, (_, _, term, _), _ in outermost(
             own for own in usable if layout.respects_given_words(own.words)
@@ -40,3 +40,8 @@ class TermDrafter:
             entity = Entity(*layout.characters(words), self._labels[term.label], evidence=(term.evidence,))
             found.setdefault(entity, {})[Link(term.id, term.name, 1.0)] = None
         return [replace(entity, links=tuple(links)) for entity, links in found.items()]
+
+
+def _is_sure(match: Match) -> bool:
+    """A small number is nearly always a count, even if some list has it as a name."""
+    return match.likeness != "near" and not (match.name.text.isdecimal() and len(match.name.text) <= 2)
