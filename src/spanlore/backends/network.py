@@ -34,6 +34,17 @@ class FrozenNetwork(Network, Protocol):
     def fingerprint(self) -> str: ...
 
 
+def encoder_inputs(example: Sequence[Block]) -> list[Indices]:
+    """Ids, types, positions and the block of each piece. Every passage is positioned right after the input."""
+    first = len(example[0].ids)
+    rows = [
+        (piece, kind, block.places[at] if block.places else at + first * (number > 0), number)
+        for number, block in enumerate(example)
+        for at, (piece, kind) in enumerate(zip(block.ids, block.types, strict=True))
+    ]
+    return list(np.array(rows, np.int64).T.copy())
+
+
 def word_vectors(pieces: Vectors, edges: Sequence[int]) -> Vectors:
     """[pieces, width] -> [words, width], each word the mean of its pieces."""
     starts, sizes = np.array(edges[:-1], np.int64), np.diff(edges)

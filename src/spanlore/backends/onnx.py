@@ -11,11 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from spanlore.backends.network import Vectors
+from spanlore.backends.network import Vectors, encoder_inputs
 from spanlore.core.errors import needs
 from spanlore.text.pieces import PieceTokenizer
 from spanlore.text.windows import Block
@@ -71,17 +70,6 @@ class _Graph:
     def __call__(self, *arrays: NDArray[Any]) -> Vectors:
         output: Vectors = self._session.run(None, {name: arrays[at] for name, at in self._places.items()})[0]
         return output
-
-
-def encoder_inputs(example: Sequence[Block]) -> list[NDArray[np.int64]]:
-    """Ids, types, positions and the block of each piece. Every passage is positioned right after the input."""
-    first = len(example[0].ids)
-    rows = [
-        (piece, kind, at + first * (number > 0), number)
-        for number, block in enumerate(example)
-        for at, (piece, kind) in enumerate(zip(*block, strict=True))
-    ]
-    return list(np.array(rows, np.int64).T.copy())
 
 
 def cores() -> int:

@@ -47,6 +47,7 @@ class Setup(NamedTuple):
     pretraining: bool = False
     earlier: Inventory | None = None  # of the model that training starts from
     knowledge: Knowledge | None = None
+    marker: int | None = None  # the encoder's mask piece, if it can read markers
 
 
 class Predictor(Protocol):

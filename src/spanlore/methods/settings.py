@@ -15,6 +15,9 @@ FORMERLY = {
     "caseless_share": 0.0,
     "invented_share": 0.0,
     "lookup": "passages",
+    "pair_markers": False,
+    "known_argument_types": False,
+    "treebank_brackets": False,
 }
 
 

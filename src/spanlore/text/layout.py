@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from spanlore.core.document import Document, Span
 from spanlore.text.sentences import PARAGRAPH_BREAK, sentence_starts
-from spanlore.text.words import split_words
+from spanlore.text.words import BRACKET_NAME, split_words
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,19 @@ class Layout:
             walls = _word_indices(words, breaks)
             sentences = _word_indices(words, [*breaks, *sentence_starts(document.text)])
         return cls(document, words, sentences, walls)
+
+    def with_whole_brackets(self) -> "Layout":
+        """With each of the Penn Treebank's names for a bracket, such as -LRB-, as one word and not three."""
+        named = [Span(*match.span()) for match in BRACKET_NAME.finditer(self.document.text)]
+        if not named:
+            return self
+        parts = {word for span in named for word in range(*self.words_of(span))}
+        words = sorted([*named, *(word for at, word in enumerate(self.words) if at not in parts)])
+        sentences, walls = (
+            _word_indices(words, [self.words[at].start for at in own[:-1]])
+            for own in (self.sentences, self.walls)
+        )
+        return Layout(self.document, words, sentences, walls)
 
     def characters(self, words: Span) -> Span:
         return Span(self.words[words.start].start, self.words[words.end - 1].end)

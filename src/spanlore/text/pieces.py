@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 
 from spanlore.core.document import Span
 from spanlore.text.layout import Layout
-from spanlore.text.words import is_unspaced, without_surrogates
+from spanlore.text.words import BRACKETS, is_unspaced, without_surrogates
 
 _CACHED_WORDS = 50_000
 # Marks with a letter or digit on both sides, as in "X-200" or "AT&T".
@@ -77,6 +77,7 @@ class PieceTokenizer:
         return unknown or len(ids) > len(word) or len(ids) == len(word) > 3
 
     def _tokenize(self, word: str, attached: bool) -> tuple[int, ...]:
+        word = BRACKETS.get(word.upper(), word)
         spelled = without_surrogates(word if attached else f" {word}")
         encoding = self._tokenizer.encode(spelled, add_special_tokens=False)
         ids, pieces = encoding.ids, encoding.tokens

@@ -13,10 +13,14 @@ from spanlore.text.respelling import without_shouting
 
 
 class Block(NamedTuple):
-    """An input or a passage as piece ids, each with a type."""
+    """An input, a passage or a pair's markers as piece ids, each with a type.
+
+    Markers have `places`: the positions in the input that they share.
+    """
 
     ids: list[int]
     types: list[int]
+    places: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,8 @@ _WORD = regex.compile(
     """,
     regex.VERBOSE | regex.V1,
 )
+BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+BRACKET_NAME = regex.compile(rf"(?<!\S)(?:{'|'.join(BRACKETS)})(?!\S)")
 _UNSPACED_CHARACTER = regex.compile(UNSPACED, regex.V1)
 _GRAPHEME = regex.compile(r"\X")
 _LONGEST_GRAPHEME = 64

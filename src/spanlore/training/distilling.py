@@ -141,7 +141,9 @@ def _student_encoder(teacher: Model, name: PathLike | None, layers: int | None) 
 def _student(teacher: Model, body: Encoder, settings: SpanSettings, layouts: list[Layout]) -> SpanMethod:
     source = teacher.method
     if isinstance(source, SpanMethod):
-        inventory = source.inventory.model_copy(update={"looks_up": False, "trust": None, "worded": False})
+        inventory = source.inventory.model_copy(
+            update={"looks_up": False, "trust": None, "worded": False, "marker": None}
+        )
     else:
         inventory = SpanMethod.take_inventory(layouts, settings, Setup()).model_copy(
             update={"labels": list(teacher.inventory.labels)}

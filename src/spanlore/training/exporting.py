@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spanlore import formats
+from spanlore.backends.torch.markers import MarkerReader
 from spanlore.backends.torch.runner import TorchFrozen
 from spanlore.core.document import Document
 from spanlore.core.errors import Notices, SpanloreError, needs
@@ -78,7 +79,7 @@ def export(
         write_graphs(
             recorder,
             graphs / folder.GRAPHS,
-            recorder.reader is not None and provenance.knowledge_base is not None,
+            isinstance(recorder.reader, MarkerReader) or bool(recorder.reader and provenance.knowledge_base),
             int8,
         )
         knowledge = original.knowledge  # one that was given only now must work without torch too

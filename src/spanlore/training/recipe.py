@@ -71,7 +71,7 @@ class Recipe:
         sentences = (
             self._sentence_encoder() if has_terms or (knowledge and self.settings.compares_meanings) else None
         )
-        setup = Setup(self.pretraining, base.inventory if base else None, knowledge)
+        setup = Setup(self.pretraining, base.inventory if base else None, knowledge, encoder.marker)
         inventory = self.kind.build.take_inventory(layouts, self.settings, setup)
         torch.manual_seed(self.settings.seed)
         learner = self.kind.build(encoder, self.settings, inventory, knowledge)

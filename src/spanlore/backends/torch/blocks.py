@@ -28,6 +28,10 @@ class BlockReader(nn.Module):
         if own is not None and own.num_embeddings > 1:  # BERT has learnt what a second segment is
             self.types.data[1:] = own.weight.data[1] - own.weight.data[0]
 
+    def visible(self, blocks: Tensor) -> Tensor | None:
+        """Each piece's block -> [pieces, pieces], or `None` if all see all."""
+        return None if self.dense else (blocks[:, None] == blocks) | (blocks[:, None] == 0) | (blocks == 0)
+
     def inherit(self, source: "BlockReader", ours: Mapping[Tag, int], theirs: Mapping[Tag, int]) -> None:
         """The last types are of tags. A new tag starts as raw text, which the encoder has learnt to read."""
         first = len(self.types) - len(ours)
@@ -38,7 +42,7 @@ class BlockReader(nn.Module):
         """Each example is an input and its passages. Returns [examples, pieces, width], the input first."""
         ids, types = (
             torch.tensor(list(chain(*column)), device=encoder.device)
-            for column in zip(*chain(*examples), strict=True)
+            for column in zip(*(block[:2] for block in chain(*examples)), strict=True)
         )
         embedded = encoder.model.get_input_embeddings()(ids) + self.types.index_select(0, types)
         return encoder.packed(embedded, [[len(b.ids) for b in example] for example in examples], self.dense)

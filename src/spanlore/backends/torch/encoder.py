@@ -67,6 +67,11 @@ class Encoder(nn.Module):
     def piece_tokenizer(self) -> PieceTokenizer:
         return piece_tokenizer(self.tokenizer)
 
+    @property
+    def marker(self) -> int | None:
+        """Markers start as the mask piece, which has learnt to gather what stands around its position."""
+        return self.tokenizer.mask_token_id if self.packs else None
+
     def pad(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
         """Piece ids and their mask, both [rows, pieces]."""
         ids = padded(rows, self.tokenizer.pad_token_id or 0, self.device)

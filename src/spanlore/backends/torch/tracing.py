@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
-from spanlore.backends.network import Vectors
-from spanlore.backends.onnx import ENCODER, FACTS, TOKENIZER, encoder_inputs
+from spanlore.backends.network import Vectors, encoder_inputs
+from spanlore.backends.onnx import ENCODER, FACTS, TOKENIZER
 from spanlore.backends.torch.packing import Visibility
 from spanlore.backends.torch.runner import TorchFrozen, TorchKeys, TorchNetwork
 from spanlore.backends.torch.smoothing import smooth
@@ -42,14 +42,14 @@ class Recorder(TorchNetwork):
 
 
 class _OneExample(nn.Module):
-    def __init__(self, network: TorchNetwork, passages: bool) -> None:
+    def __init__(self, network: TorchNetwork, blocks: bool) -> None:
         super().__init__()
         self.encoder = (
             network.encoder.copy().cpu() if network.encoder.packs else network.encoder.plain().cpu()
         )
         self.encoder.set_precision("float32")
         self.types = None if network.reader is None else network.reader.types.detach().cpu()
-        self._blocked = passages and not (network.reader and network.reader.dense)
+        self._visible = network.reader.visible if network.reader and blocks else lambda _: None
         self._with_input = isinstance(network, TorchKeys)
 
     def forward(self, ids: Tensor, types: Tensor, positions: Tensor, blocks: Tensor) -> Tensor:
@@ -57,16 +57,11 @@ class _OneExample(nn.Module):
         model = self.encoder.model
         words = model.get_input_embeddings()(ids)
         if self.encoder.packs:
-            mask = (
-                (blocks[:, None] == blocks) | (blocks[:, None] == 0) | (blocks == 0)
-                if self._blocked
-                else None
-            )
             embedded = words if self.types is None else words + self.types.index_select(0, types)
             output = model(
                 inputs_embeds=embedded[None],
                 position_ids=self.encoder.first_position + positions[None],
-                packing=Visibility(positions, mask),
+                packing=Visibility(positions, self._visible(blocks)),
             )
         else:
             output = model(input_ids=ids[None])
@@ -74,19 +69,22 @@ class _OneExample(nn.Module):
         return torch.cat([words, vectors], dim=1) if self._with_input else vectors
 
 
-def write_graphs(network: TorchNetwork, path: Path, passages: bool = False, int8: bool = False) -> None:
-    """Only the encoder is quantised: the heads are a few hundredths of the work."""
+def write_graphs(network: TorchNetwork, path: Path, blocks: bool = False, int8: bool = False) -> None:
+    """With `blocks`, the encoder reads passages or markers too.
+
+    Only the encoder is quantised: the heads are a few hundredths of the work.
+    """
     path.mkdir()
     encoder, file = network.encoder, path / f"{ENCODER}.onnx"
     block = Block([*network.tokenizer.opening, *range(5, 11)], [0] * (6 + len(network.tokenizer.opening)))
     calls, examples = (network.calls, network.examples) if isinstance(network, Recorder) else ({}, [])
-    module = _OneExample(network, passages).eval()
+    module = _OneExample(network, blocks).eval()
     if int8:
         inputs = [
             map(torch.from_numpy, encoder_inputs(example)) for example in examples[:_SMOOTHING_EXAMPLES]
         ]
         smooth(module, lambda: [module(*own) for own in inputs])
-    _trace(module, encoder_inputs([block] * (1 + passages)), file)
+    _trace(module, encoder_inputs([block] * (1 + blocks)), file)
     if int8:
         _quantise(file)
     device = encoder.device

@@ -1,12 +1,15 @@
 """What was found in a document's segments, as that document's annotations."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from spanlore.backends.network import Indices, Vectors
 from spanlore.core.document import Document, Entity, Evidence, Relation, Span
 from spanlore.methods.candidates import Found, compatible
 from spanlore.methods.reading import Reading, evidence_for
+from spanlore.methods.span.marking import Pair
 from spanlore.methods.span.pairing import as_spans, clusters_from
 from spanlore.methods.span.recurring import pooled
 from spanlore.methods.span.settings import SpanInventory, SpanSettings, entity_threshold
@@ -14,6 +17,7 @@ from spanlore.text.layout import Layout
 
 _PLAUSIBLE = 0.001
 _WORTH_A_LOOK = 0.2
+_MARKERS_SAY = 0.5
 
 
 @dataclass
@@ -26,7 +30,7 @@ class Findings:
     plausible: dict[Span, Vectors] = field(default_factory=dict)
     evidence: dict[Span, tuple[Evidence, ...]] = field(default_factory=dict)
     links: list[tuple[Span, Span]] = field(default_factory=list)
-    relations: dict[tuple[Span, Span, str], float] = field(default_factory=dict)
+    pairs: dict[Pair, Vectors] = field(default_factory=dict)  # by head and tail
 
     @property
     def _threshold(self) -> float:
@@ -40,18 +44,23 @@ class Findings:
                 self.evidence[words] = evidence_for(words, self.layout.text_of(words), asked)
 
     def add_relations(self, heads: Indices, tails: Indices, probabilities: Vectors) -> None:
-        """A symmetric relation is given once, from the earlier span."""
-        rows = 1 - probabilities[:, 0] > self.settings.relation_threshold
-        for head, tail, row in zip(
-            as_spans(heads[rows]), as_spans(tails[rows]), probabilities[rows, 1:], strict=True
-        ):
-            label = self.inventory.relation_labels[row.argmax()]
-            key = (
-                (tail, head, label)
-                if label in self.settings.symmetric and tail < head
-                else (head, tail, label)
-            )
-            self.relations[key] = max(float(row.max()), self.relations.get(key, 0))
+        rows = 1 - probabilities[:, 0] > min(_PLAUSIBLE, self.settings.relation_threshold)
+        ends = zip(as_spans(heads[rows]), as_spans(tails[rows]), strict=True)
+        self.pairs |= dict(zip(ends, probabilities[rows], strict=True))
+
+    def likely_pairs(self) -> tuple[dict[Span, int], set[Pair]]:
+        """Each entity's class, and in text order the pairs of entities or mentions that may be related."""
+        found = compatible(list(self._entities()), self.inventory.overlap)
+        classes = {item.words: 1 + self.inventory.labels.index(item.label) for item in found}
+        known = {*classes, *(mention for link in self.links for mention in link)}
+        return classes, {(min(pair), max(pair)) for pair in self.pairs if known.issuperset(pair)}
+
+    def reconsider_pairs(self, pairs: Sequence[Pair], probabilities: Vectors) -> None:
+        """Two rows a pair, one for each direction. They are averaged with those of the first pass."""
+        none = np.eye(1, probabilities.shape[1], dtype=np.float32)[0]
+        directed = (own for pair in pairs for own in (pair, pair[::-1]))
+        for pair, row in zip(directed, probabilities, strict=True):
+            self.pairs[pair] = _MARKERS_SAY * row + (1 - _MARKERS_SAY) * self.pairs.get(pair, none)
 
     def weigh_recurring_names(self) -> None:
         """Once the whole document has been read."""
@@ -74,7 +83,9 @@ class Findings:
         ]
         relations = [
             Relation(characters(head), characters(tail), label, round(score, 6))
-            for (head, tail, label), score in sorted(self.relations.items())
+            for (head, tail, label), score in sorted(
+                self._relations({item.words: item.label for item in found}).items()
+            )
             if allowed(head) and allowed(tail)
         ]
         return replace(
@@ -85,6 +96,27 @@ class Findings:
             if inventory.coreference
             else None,
         )
+
+    def _relations(self, types: Mapping[Span, str]) -> dict[tuple[Span, Span, str], float]:
+        """A symmetric relation is given once, from the earlier span."""
+        labels, symmetric, relations = self.inventory.relation_labels, self.settings.symmetric, {}
+        met = set(self.inventory.argument_types) if self.settings.known_argument_types else set()
+        for (head, tail), row in self.pairs.items():
+            scores = row[1:].tolist()
+            if met and head in types and tail in types:
+                scores = [
+                    score
+                    * (
+                        (types[head], own, types[tail]) in met
+                        or (own in symmetric and (types[tail], own, types[head]) in met)
+                    )
+                    for own, score in zip(labels, scores, strict=True)
+                ]
+            if sum(scores) > self.settings.relation_threshold:
+                label = labels[scores.index(max(scores))]
+                key = (tail, head, label) if label in symmetric and tail < head else (head, tail, label)
+                relations[key] = max(*scores, relations.get(key, 0))
+        return relations
 
     def _entities(self) -> Iterator[Found]:
         for words, row in self.plausible.items():

@@ -77,7 +77,18 @@ def take_inventory(layouts: Sequence[Layout], settings: SpanSettings, setup: Set
         raise SpanloreError(f"symmetric names {unknown[0]!r}, but the relation labels are {relation_labels}.")
     labels, max_width, knowledge = labels_in(layouts), settings.max_width or width_for(spans), setup.knowledge
     terms = knowledge.terms if knowledge else None
+    looks_up = knowledge is not None and knowledge.has_passages
+    marks = (
+        settings.pair_markers and labels and relations and not (looks_up and settings.lookup == "passages")
+    )
+    types = {id(layout): own for layout, own in zip(layouts, entities, strict=True)}
+    met = {
+        (types[id(own)].get(head, ""), label, types[id(own)].get(tail, ""))
+        for own, head, tail, label in relations
+    }
     return SpanInventory(
+        argument_types=sorted(met),
+        marker=setup.marker if marks else None,
         labels=labels,
         max_width=max_width,
         overlap=max(map(overlap_in, entities), key=OVERLAPS.index),
@@ -85,7 +96,7 @@ def take_inventory(layouts: Sequence[Layout], settings: SpanSettings, setup: Set
         relation_labels=relation_labels,
         relation_reach=min(_RELATION_SENTENCES, max(apart, default=0)),
         coreference=any(len(cluster) > 1 for cluster in clusters),
-        looks_up=knowledge is not None and knowledge.has_passages,
+        looks_up=looks_up,
         trust=Trust.counted(terms, knowledge.examples, labels, max_width) if knowledge and terms else None,
         worded=setup.pretraining or bool(earlier and earlier.worded),
         entities_seen=sum(map(len, entities)) + (earlier.entities_seen if earlier else 0),

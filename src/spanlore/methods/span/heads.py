@@ -11,12 +11,13 @@ from spanlore.backends.torch.blocks import BlockReader
 from spanlore.backends.torch.encoder import Encoder
 from spanlore.backends.torch.inheriting import inherit
 from spanlore.backends.torch.losses import summed_cross_entropy, summed_draft_loss
+from spanlore.backends.torch.markers import MarkerReader
 from spanlore.methods.reading import FIRST_TAG_TYPE, tag_classes
 from spanlore.methods.span.coreference import CoreferenceHead
 from spanlore.methods.span.examples import Example
 from spanlore.methods.span.network import SpanLayers, TermWeights, label_meanings
 from spanlore.methods.span.pairing import as_spans
-from spanlore.methods.span.relations import RelationHead
+from spanlore.methods.span.relations import MarkedPairs, RelationHead
 from spanlore.methods.span.sampling import sampled, smote, span_distances
 from spanlore.methods.span.settings import SpanInventory, SpanSettings, reads_passages
 from spanlore.text.windows import Window
@@ -40,6 +41,8 @@ class SpanHeads(nn.Module):
             if reads_passages(settings, inventory)
             else None
         )
+        self.markers = None if inventory.marker is None else MarkerReader(encoder, inventory.labels)
+        self.marked = None if inventory.marker is None else MarkedPairs(encoder.width, settings, inventory)
         self.terms = None if inventory.trust is None else TermWeights()
 
     def inherit(self, source: "SpanHeads") -> None:
@@ -51,6 +54,9 @@ class SpanHeads(nn.Module):
             inherit(self.terms, source.terms)
         if self.relations and source.relations:
             self.relations.inherit(source.relations)
+        if self.markers and source.markers and self.marked and source.marked:
+            self.markers.inherit(source.markers)
+            self.marked.inherit(source.marked)
         if self.reader and source.reader:
             self.reader.inherit(source.reader, tag_classes(new.labels), tag_classes(old.labels))
 

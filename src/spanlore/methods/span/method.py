@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import torch
 from torch import Tensor, nn
@@ -19,6 +20,7 @@ from spanlore.methods.span.decoding import unsure_spans
 from spanlore.methods.span.definition_examples import labelled_definitions
 from spanlore.methods.span.examples import Example, ExampleMaker, take_inventory
 from spanlore.methods.span.heads import SpanHeads
+from spanlore.methods.span.marking import PAIRS_AT_ONCE, Marked, Pair, by_window
 from spanlore.methods.span.prediction import SpanPredictor
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
 from spanlore.methods.span.variation import varied
@@ -41,7 +43,7 @@ class SpanMethod(nn.Module):
         self.encoder, self.settings, self.inventory = encoder, settings, inventory
         self.effort = 3 if inventory.has_pairs else 1  # pairs start to learn once spans are found
         self.heads = SpanHeads(encoder, settings, inventory)
-        self.network = TorchNetwork(encoder, self.heads, self.heads.reader)
+        self.network = TorchNetwork(encoder, self.heads, self.heads.reader or self.heads.markers)
         self.predictor = self.predictor_for(knowledge)
 
     def predictor_for(self, knowledge: Knowledge | None) -> SpanPredictor:
@@ -61,6 +63,7 @@ class SpanMethod(nn.Module):
         predictor = self.predictor
         if pretraining and predictor.retriever and not self.heads.reader:
             layouts = [*layouts, *labelled_definitions(layouts, predictor.retriever, self.settings.seed)]
+        layouts = list(map(predictor.as_read, layouts))
         examples = [
             e for own in layouts for e in make(own, list(predictor.segments(own)), predictor.listed(own))
         ]
@@ -68,17 +71,35 @@ class SpanMethod(nn.Module):
 
     def forward(self, examples: Sequence[Example]) -> Tensor:
         examples = [varied(example, self.predictor.windows, self.settings) for example in examples]
-        windows = [window for example in examples for window in example.segment.windows]
-        encoded = self._words(windows, [[input_block(window)] for window in windows])
+        marked = [(example, own) for example in examples for own in self._marked(example)]
+        blocks = [own.blocks(example.entities or {}, self.inventory.marker or 0) for example, own in marked]
+        pieces = self.network.pieces(blocks)
+        encoded = map(_word_means, (own.window for _, own in marked), pieces)
         words = [[next(encoded) for _ in example.segment.windows] for example in examples]
         losses = [self.heads.loss(example, own) for example, own in zip(examples, words, strict=True)]
+        for (example, (window, pairs)), own in zip(marked, pieces, strict=True):
+            if pairs and self.heads.marked:
+                losses.append(self.heads.marked.loss(example, pairs, own[window.pieces :]))
         if self.predictor.retriever and self.heads.reader:
             losses += self._second_pass_losses(examples, words)
         return torch.stack(losses).sum() / sum(len(range(*example.segment.core)) for example in examples)
 
-    def _words(self, windows: Sequence[Window], blocks: Sequence[Sequence[Block]]) -> Iterator[Tensor]:
-        for window, pieces in zip(windows, self.network.pieces(blocks), strict=True):
-            yield word_means(pieces[None], torch.tensor([window.edges], device=pieces.device))[0]
+    def _marked(self, example: Example) -> list[Marked]:
+        """Each window with its pairs of gold spans. Of too many, the related ones and a sample of the rest."""
+        gold, layout, reach = example.relations, example.segment.layout, self.inventory.relation_reach
+        if gold is None or self.heads.marked is None or example.is_draft:
+            return by_window(example.segment.windows, ())
+        spans = sorted({*example.arguments, *(example.entities or ())})
+        sentence = {span: layout.sentence_at(span.start) for span in spans}
+        near = (pair for pair in combinations(spans, 2) if sentence[pair[1]] - sentence[pair[0]] <= reach)
+
+        def limited(pairs: Sequence[Pair]) -> Sequence[Pair]:
+            if len(pairs) <= PAIRS_AT_ONCE:
+                return pairs
+            drawn = (pairs[at] for at in torch.randperm(len(pairs)).tolist())
+            return sorted(drawn, key=lambda pair: pair not in gold and pair[::-1] not in gold)[:PAIRS_AT_ONCE]
+
+        return [Marked(window, limited(pairs)) for window, pairs in by_window(example.segment.windows, near)]
 
     def _second_pass_losses(self, examples: Sequence[Example], first: list[list[Tensor]]) -> Iterator[Tensor]:
         rng = random.Random(int(torch.randint(2**31, ())))
@@ -93,9 +114,8 @@ class SpanMethod(nn.Module):
         blocks = [
             [self._obscured(w, readings, rng), *(r.block for r in readings)] for _, w, readings in asked
         ]
-        for (example, window, _), words in zip(
-            asked, self._words([w for _, w, _ in asked], blocks), strict=True
-        ):
+        for (example, window, _), pieces in zip(asked, self.network.pieces(blocks), strict=True):
+            words = _word_means(window, pieces)
             spans = candidates(window, self.inventory.max_width)
             yield self.heads.entity_loss(
                 example, spans, self.heads.vectors(window, self.heads.spans.dropout(words), spans)
@@ -119,3 +139,7 @@ class SpanMethod(nn.Module):
                 if mask is not None and rng.random() < self.settings.hidden_pieces:
                     ids[at] = mask
         return input_block(window)._replace(ids=ids)
+
+
+def _word_means(window: Window, pieces: Tensor) -> Tensor:
+    return word_means(pieces[None], torch.tensor([window.edges], device=pieces.device))[0]

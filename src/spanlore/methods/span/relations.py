@@ -1,5 +1,7 @@
 """Each ordered pair of kept spans, in the same or a nearby sentence, takes a label or none."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -8,11 +10,14 @@ from spanlore.backends.network import Indices
 from spanlore.backends.torch.inheriting import inherit
 from spanlore.backends.torch.pooling import range_means
 from spanlore.methods.span.examples import Example
+from spanlore.methods.span.marking import Pair
 from spanlore.methods.span.network import PairScorer
 from spanlore.methods.span.pairing import DISTANCES, ArgumentPairs, argument_pairs, as_spans
 from spanlore.methods.span.pruning import Pruner
 from spanlore.methods.span.sampling import pair_distances, smote
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
+
+_RELATION_BIAS = -3.0  # most pairs are not related
 
 
 class RelationHead(nn.Module):
@@ -65,3 +70,34 @@ class RelationHead(nn.Module):
 
     def _logits(self, hidden: Tensor, prior: Tensor) -> Tensor:
         return nn.functional.pad(self.pairs.finish(hidden).float() + prior, (1, 0))
+
+
+class MarkedPairs(nn.Module):
+    """A second opinion on a pair of entities, from the encoder's vectors of its four markers."""
+
+    def __init__(self, width: int, settings: SpanSettings, inventory: SpanInventory) -> None:
+        super().__init__()
+        self._labels, size = inventory.relation_labels, settings.hidden_size
+        self.hidden = nn.Sequential(
+            nn.Dropout(settings.dropout),
+            nn.Linear(4 * width, 2 * size),
+            nn.GELU(),
+            nn.Dropout(settings.dropout),
+        )
+        self.classify = nn.Linear(size, len(self._labels))
+        self.classify.bias.data.fill_(_RELATION_BIAS)
+
+    def inherit(self, source: "MarkedPairs") -> None:
+        inherit(self, source, self.classify, self._labels, source._labels)
+
+    def forward(self, markers: Tensor) -> Tensor:
+        """[4 * pairs, width] -> [2 * pairs, 1 + labels]: each pair in text order, and then reversed"""
+        hidden = self.hidden(markers.reshape(-1, 4 * markers.shape[1])).reshape(-1, self.classify.in_features)
+        return nn.functional.pad(self.classify(hidden).float(), (1, 0))
+
+    def loss(self, example: Example, pairs: Sequence[Pair], markers: Tensor) -> Tensor:
+        gold = example.relations or {}
+        targets = [gold.get(own, 0) for pair in pairs for own in (pair, pair[::-1])]
+        return nn.functional.cross_entropy(
+            self(markers), torch.tensor(targets, device=markers.device), reduction="sum"
+        )

@@ -42,6 +42,9 @@ class SpanSettings(LookupSettings, TrainingSettings):
     spans_per_word: float = Field(0.3, gt=0, le=2)
     supervised_pruning: bool = True
     pair_features: bool = True
+    pair_markers: bool = True
+    known_argument_types: bool = True
+    treebank_brackets: bool = True
     coreference_update: bool = False
     coreference_reach: int = Field(400, ge=1, le=5000)
     relations_need_entities: bool = True
@@ -76,6 +79,10 @@ class SpanInventory(Inventory):
     max_width: int
     lone_sentences: bool
     relation_reach: int = 0  # how many sentences apart two arguments may be
+    argument_types: list[tuple[str, str, str]] = Field(
+        default_factory=list
+    )  # head, relation and tail, as met
+    marker: int | None = None  # the piece of which markers are made, if the model reads pairs with them
     looks_up: bool = False
     # For a label that it learnt, its share in each that it gives.
     stand_ins: dict[str, dict[str, float]] = Field(default_factory=dict)
@@ -107,6 +114,7 @@ class SpanInventory(Inventory):
                 "overlap": max(self.overlap, new.overlap, key=OVERLAPS.index),
                 "relation_labels": sorted({*self.relation_labels, *new.relation_labels}),
                 "relation_reach": max(self.relation_reach, new.relation_reach),
+                "argument_types": sorted({*self.argument_types, *new.argument_types}),
                 "coreference": self.coreference or new.coreference,
                 "entities_seen": self.entities_seen + new.entities_seen,
             }
@@ -137,6 +145,9 @@ PRESETS: dict[str, dict[str, Any]] = {
         "spans_per_word": 0.5,
         "supervised_pruning": False,
         "pair_features": False,
+        "pair_markers": False,
+        "known_argument_types": False,
+        "treebank_brackets": False,
         "coreference_update": True,
         "relations_need_entities": False,
         "sampler": "hard",

@@ -1,0 +1,63 @@
+"""An encoder that reads an input with markers at the ends of pairs of spans, as in PURE (Zhong and Chen 2021).
+
+A pair's markers see the input and one another, and nothing sees them. So any number of pairs share one pass.
+"""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from spanlore.backends.network import encoder_inputs
+from spanlore.backends.torch.encoder import Encoder
+from spanlore.backends.torch.packing import Visibility
+from spanlore.text.windows import Block
+
+ROLES = 4  # the start and end of the earlier span, and of the later one
+
+
+class MarkerReader(nn.Module):
+    """A marker's type is 1 + `ROLES` times its span's class + its role. Type 0 is the input's, and adds nothing."""
+
+    def __init__(self, encoder: Encoder, labels: Sequence[str]) -> None:
+        super().__init__()
+        table = encoder.model.get_input_embeddings().weight.data
+        self._classes = ["", *labels]
+        self.roles = nn.Parameter(torch.randn(ROLES, table.shape[1]) * table.std().item() / 2)
+        self.classes = nn.Parameter(torch.randn(len(self._classes), table.shape[1]) * table.std().item() / 2)
+
+    @property
+    def types(self) -> Tensor:
+        return nn.functional.pad((self.classes[:, None] + self.roles).flatten(0, 1), (0, 0, 1, 0))
+
+    @staticmethod
+    def visible(blocks: Tensor) -> Tensor:
+        """Each piece's block -> [pieces, pieces]"""
+        return (blocks[:, None] == blocks) | (blocks == 0)
+
+    def inherit(self, source: "MarkerReader") -> None:
+        """A new label starts as the mean of the old ones."""
+        rows = dict(zip(source._classes, source.classes.data, strict=True))
+        self.roles.data.copy_(source.roles.data)
+        self.classes.data.copy_(
+            torch.stack([rows.get(own, source.classes.data.mean(0)) for own in self._classes])
+        )
+
+    def forward(self, encoder: Encoder, examples: Sequence[Sequence[Block]]) -> Tensor:
+        """Each example is an input and its pairs' markers. Returns [examples, pieces, width], the input first."""
+        if all(len(example) == 1 for example in examples):
+            return encoder([example[0].ids for example in examples])
+        return nn.utils.rnn.pad_sequence([self._read(encoder, own) for own in examples], batch_first=True)
+
+    def _read(self, encoder: Encoder, example: Sequence[Block]) -> Tensor:
+        ids, types, positions, blocks = (
+            torch.from_numpy(own).to(encoder.device) for own in encoder_inputs(example)
+        )
+        embedded = encoder.model.get_input_embeddings()(ids) + self.types.index_select(0, types)
+        output = encoder.model(
+            inputs_embeds=embedded[None],
+            position_ids=encoder.first_position + positions[None],
+            packing=Visibility(positions, self.visible(blocks)),
+        )
+        vectors: Tensor = output.last_hidden_state[0].float()
+        return vectors
