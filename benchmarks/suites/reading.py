@@ -25,6 +25,7 @@ MIXTURE = {
 }
 DEFINITIONS = "corpora/definitions.jsonl.xz"
 PRIVATE_KEY = "1"
+QUICK_SAMPLE = 6000
 # CrossNER writes these labels as one word.
 WORDS = {
     "academicjournal": "academic journal",
@@ -47,7 +48,13 @@ def base(run):
             saved(random.Random(0).sample(spanlore.read(run.data / name), count), path)
     kb = run.work_root / "definitions.kb"
     run.spanlore("kb", "add", kb, run.data / DEFINITIONS, memo=run.work_root / "models" / "base")
-    return run.train(*corpora, "--kb", kb, verb="pretrain", shared="base")
+    sample = ("--sample", QUICK_SAMPLE) if form(run) else ()
+    return run.train(*corpora, "--kb", kb, *sample, verb="pretrain", shared=f"{form(run)}base")
+
+
+def form(run):
+    """Jobs with "quick" in their name start from the quick form of the base."""
+    return "quick-" * ("quick" in run.name)
 
 
 def pretraining(run):
@@ -82,7 +89,7 @@ def knowledge(run, domain, private):
 def model(run, domain, private=False):
     """Trained without a knowledge base, which would change no weight."""
     data = source(run, split(run, domain, "train"), private)
-    return run.train(data, "--from", base(run), shared=f"{'private-' * private}{domain}")
+    return run.train(data, "--from", base(run), shared=f"{form(run)}{'private-' * private}{domain}")
 
 
 def f1(run, *arguments):
@@ -151,3 +158,4 @@ for name in DOMAINS:
         f"reading/label-words/{name}": partial(label_words, domain=name),
         f"speed/reading/{name}": partial(speed, domain=name),
     }
+JOBS |= {name.replace("reading/", "reading/quick/"): job for name, job in JOBS.items() if "plain" not in name}
