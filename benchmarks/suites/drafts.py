@@ -11,7 +11,7 @@ from benchmarks.suites.recipe import SMALL_RATE, split
 from benchmarks.suites.terms import ABSTRACTS, NCBI, file_of, first_abstracts, term_list
 
 DROPPED, MISTYPED = 1 / 4, 1 / 6
-TIMED_SENTENCES = 400
+TIMED_SENTENCES, RAW_ABSTRACTS = 400, 200
 
 
 def tuning(run, size):
@@ -37,7 +37,7 @@ def from_terms(run, size):
     """The labels of the training abstracts after the first 20 are never read."""
     kb, test = term_list(run, NCBI), file_of(run, NCBI, "test")
     raw = saved(
-        (own.unannotated() for own in spanlore.read(file_of(run, NCBI, "train"))[ABSTRACTS:]),
+        (own.unannotated() for own in spanlore.read(file_of(run, NCBI, "train"))[ABSTRACTS:][:RAW_ABSTRACTS]),
         run.work / "raw.jsonl",
     )
     for name, source in (("drafts", raw), ("matches", test)):

@@ -11,11 +11,13 @@ from spanlore.core.errors import Notices, SpanloreError
 
 if TYPE_CHECKING:
     from spanlore.formats import read, stream, write
+    from spanlore.formats.frames import frames
     from spanlore.knowledge.base import KnowledgeBase
     from spanlore.model.extractor import Extractor, load
     from spanlore.model.redacting import redact
     from spanlore.scoring.checking import check
     from spanlore.scoring.evaluation import score
+    from spanlore.scoring.facts import facts
     from spanlore.scoring.voting import vote
     from spanlore.stages.links import link
     from spanlore.training.distilling import distill
@@ -40,6 +42,8 @@ __all__ = [
     "distill",
     "draft",
     "export",
+    "facts",
+    "frames",
     "link",
     "load",
     "pretrain",
@@ -62,6 +66,8 @@ _HOMES = {
     "distill": "training.distilling",
     "draft": "training.drafting",
     "export": "training.exporting",
+    "facts": "scoring.facts",
+    "frames": "formats.frames",
     "link": "stages.links",
     "load": "model.extractor",
     "pretrain": "training.learning",

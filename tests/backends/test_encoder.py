@@ -1,7 +1,9 @@
+import json
 from copy import deepcopy
 
 import pytest
 import torch
+import transformers
 from support import FAMILIES
 
 from spanlore.backends.torch.encoder import Encoder
@@ -59,3 +61,23 @@ def test_a_bfloat16_layer_gives_the_plain_product_and_can_be_copied_after_use(ro
     use_bfloat16(layer, True)
     torch.testing.assert_close(layer(inputs).float(), plain, atol=0.03, rtol=0)
     assert torch.equal(deepcopy(layer)(inputs), layer(inputs))
+
+
+@pytest.mark.parametrize(
+    ("words", "pieces"), [(["ben", "Ben", "Ostby"], ["Ben"]), (["ben", "ostby"], ["ben"])]
+)
+def test_a_first_bert_layout_without_model_type_or_a_word_on_case(tmp_path, words, pieces):
+    (tmp_path / "vocab.txt").write_text("\n".join(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]))
+    sizes = {
+        "hidden_size": 8,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 1,
+        "vocab_size": 8,
+        "type_vocab_size": 2,
+    }
+    torch.save(
+        transformers.BertModel(transformers.BertConfig(**sizes)).state_dict(), tmp_path / "pytorch_model.bin"
+    )
+    (tmp_path / "config.json").write_text(json.dumps(sizes))
+    Encoder(str(tmp_path)).save(tmp_path / "saved")
+    assert Encoder(str(tmp_path / "saved")).tokenizer.tokenize("Ben") == pieces

@@ -27,7 +27,6 @@ def test_a_folder_gives_a_document_a_text_file_in_name_order(file, tmp_path):
         ("a.conll", "\n-DOCSTART- O\n", "is empty"),
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is binary"),
         ("a.jsonl", bytes(64), "is binary"),
-        ("a.txt", "Привет мир, как дела у вас сегодня".encode("cp1251"), "Save it as UTF-8"),
         ("a.txt.gz", gzip.compress(b"words " * 999)[:30], "cannot be read"),
         ("a.rtf", "{\\rtf1 Ada left}", "--format text"),
     ],

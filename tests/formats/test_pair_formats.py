@@ -126,5 +126,5 @@ def test_relations_and_clusters_are_drawn(tmp_path):
     ]
     spanlore.score([STORY], [STORY], report=tmp_path / "a.html")
     page = (tmp_path / "a.html").read_text()
-    assert [page.count(f'class="{name}"') for name in ("arrow", "mention", "cluster")] == [2, 1, 6]
+    assert [page.count(f'class="{name}') for name in ("arrow", "mention", "cluster")] == [2, 1, 6]
     assert "CEAF-e" in page

@@ -8,6 +8,7 @@ from support import PEOPLE, PLACES, assert_same_results, linked
 import spanlore
 from spanlore import Document, Notices, Span, SpanloreError
 from spanlore.methods.span import prediction
+from spanlore.methods.span.marking import Marked
 from spanlore.methods.span.network import PairScorer
 from spanlore.methods.span.sampling import pair_distances, sampled, smote, span_distances
 from spanlore.methods.span.settings import SpanSettings
@@ -174,3 +175,54 @@ def test_pairs_by_parts_equal_pairs_by_concatenation():
     torch.testing.assert_close(
         pair_distances(vectors, first, second)(torch.arange(4)), torch.cdist(joined, joined) ** 2
     )
+
+
+def test_a_pairs_markers_change_neither_the_text_nor_another_pair(model):
+    predictor = model._model.predictor
+    (window,) = predictor.windows(Layout.of(STORIES[1]))
+    pairs = [(Span(0, 2), Span(3, 4)), (Span(0, 1), Span(5, 6))]
+    both, second, none = predictor.network.read(
+        [
+            Marked(window, own).blocks({Span(0, 2): 2}, predictor.inventory.marker)
+            for own in (pairs, pairs[1:], [])
+        ]
+    )
+    np.testing.assert_allclose(both[: window.pieces], none, atol=1e-5)
+    np.testing.assert_allclose(both[-4:], second[-4:], atol=1e-5)
+    assert not np.allclose(both[-8:-4], both[-4:], atol=1e-2)
+
+
+def test_a_treebank_bracket_is_read_as_a_bracket(model):
+    predictor = model._model.predictor
+    named, real = (
+        next(predictor.windows(predictor.as_read(Layout.of(Document(text))))).ids
+        for text in ("Ben -LRB- Ines -RRB- left.", "Ben (Ines) left.")
+    )
+    assert named == real
+
+
+def test_taught_relations_and_clusters_carry_over_to_new_texts(model):
+    def story(who, where):
+        source = f"[{who}|PER] left [{where}|LOC]. She stayed."
+        return linked(source, [(where, "lost", who)], [[where, "She"]])
+
+    taught = spanlore.teach(
+        model, [story(who, "Ostby") for who in PEOPLE[:3]] + [story("Ben", "Upper Tarn")], progress=False
+    )
+    new = story("Omar Selby", "Upper Tarn")
+    assert taught.extract(new.text) == new != model.extract(new.text)
+
+
+def test_relations_have_their_own_curve_and_least_score(model):
+    assert model.evaluate(STORIES)["relations"]["curve"][0]["recall"] == 1
+    found = model.extract(TEXTS[0], min_relation_score=1)
+    assert (len(found.entities), len(found.relations)) == (2, 0)
+
+
+def test_a_warning_when_every_sentence_has_a_relation(model, tmp_path):
+    def warns(documents):
+        spanlore.write(documents, tmp_path / "a.jsonl", overwrite=True)
+        return "always-related" in {own["kind"] for own in spanlore.check(tmp_path / "a.jsonl")["findings"]}
+
+    assert model.notices.count("always-related")
+    assert (warns(STORIES), warns([*STORIES, linked("[Ben|PER] and [Ostby|LOC].")])) == (True, False)

@@ -1,6 +1,7 @@
 """Settings from a TOML file and from arguments."""
 
 import difflib
+import json
 import os
 import tomllib
 from collections.abc import Mapping
@@ -10,7 +11,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from spanlore.core.errors import SpanloreError
-from spanlore.core.files import open_text
+from spanlore.core.files import open_text, whole
 from spanlore.core.output import PathLike
 
 Settings = TypeVar("Settings", bound=BaseModel)
@@ -26,7 +27,13 @@ def checked_settings(
         if value is not None
     }
     try:
-        return schema.model_validate({**preset, **(_read_toml(Path(config)) if config else {}), **given})
+        return schema.model_validate(
+            {
+                **preset,
+                **(read_table(Path(config), "Write one `name = value` a line.") if config else {}),
+                **given,
+            }
+        )
     except ValidationError as error:
         fault = error.errors()[0]
         name = str(fault["loc"][0])
@@ -38,11 +45,15 @@ def checked_settings(
         raise SpanloreError(f"unknown setting {name!r}. {advice}", where) from None
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
-    with open_text(path) as text:
-        try:
-            return tomllib.loads(text.read())
-        except tomllib.TOMLDecodeError as error:
-            raise SpanloreError(
-                f"not valid TOML: {error}. Write one `name = value` a line.", str(path)
-            ) from None
+def read_table(path: Path, advice: str) -> dict[str, Any]:
+    """A file of TOML or JSON."""
+    with open_text(path) as file:
+        text = whole(file, path)
+    try:
+        return dict(json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text))
+    except ValueError as error:
+        raise SpanloreError(f"is not valid TOML or JSON: {error}. {advice}", str(path)) from None
+    except RecursionError:
+        raise SpanloreError(
+            f"is nested hundreds of levels deep, which is over the limit. {advice}", str(path)
+        ) from None

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from spanlore.core.errors import SpanloreError
 
+MARKS = ("negated", "uncertain")  # the attributes that a model sets
+
 
 class Span(NamedTuple):
     start: int
@@ -48,7 +50,7 @@ class Entity:
     """A labelled span. Its document sets `text` and `page`; equality is by span and label.
 
     `links` has the best first. It is empty for an entity that is in no list, and `None` if nobody looked.
-    In a draft, `sources` names those that gave it.
+    In a draft, `sources` names those that gave it. Of its `attributes`, a model sets `negated` and `uncertain`.
     """
 
     start: int
@@ -60,6 +62,7 @@ class Entity:
     page: int | None = field(default=None, compare=False, repr=False)
     links: tuple[Link, ...] | None = field(default=None, compare=False)
     sources: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    attributes: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
     @property
     def span(self) -> Span:
@@ -72,6 +75,7 @@ class Relation:
     tail: Span
     label: str
     score: float | None = field(default=None, compare=False)
+    attributes: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -119,16 +123,17 @@ class Document:
             self, entities=None, relations=None, clusters=None, annotated_labels=None, drafted_by=None
         )
 
-    def at_least(self, score: float) -> "Document":
-        """Without the entities and relations under `score`, and the relations that point at those entities."""
-        if score <= 0:
+    def at_least(self, score: float, relation_score: float | None = None) -> "Document":
+        """Without the entities and relations under their score, and the relations that point at those entities."""
+        least = score if relation_score is None else relation_score
+        if max(score, least) <= 0:
             return self
         entities = self.entities and [e for e in self.entities if e.score is None or e.score >= score]
         gone = {e.span for e in self.entities or ()} - {e.span for e in entities or ()}
         relations = self.relations and [
             r
             for r in self.relations
-            if (r.score is None or r.score >= score) and gone.isdisjoint((r.head, r.tail))
+            if (r.score is None or r.score >= least) and gone.isdisjoint((r.head, r.tail))
         ]
         return replace(self, entities=entities, relations=relations)
 

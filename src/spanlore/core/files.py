@@ -7,15 +7,18 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from xopen import xopen
 
 from spanlore.core.errors import SpanloreError
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
-_SAMPLE_BYTES = 1 << 20
+LONGEST_TEXT = 250_000_000  # characters of a document, a line or a JSON array
+_BLOCK_BYTES, _BLOCKS_SEARCHED = 1 << 14, 1 << 14
+_ODDS = {"Windows-1252": 2}  # the commonest by far, which decides where a few accents fit several
 _MOST_UNPACKED = 2 << 30
 
 
@@ -25,22 +28,50 @@ def suffix_of(path: Path) -> str:
 
 
 @contextmanager
-def open_text(path: Path, newline: str | None = None) -> Iterator[TextIO]:
+def open_text(path: Path, newline: str | None = None, encoding: str | None = None) -> Iterator[TextIO]:
+    encoding = encoding or encoding_of(path)
     try:
-        with xopen(path, "rb", threads=0) as raw:
-            encoding = _encoding(raw.read(_SAMPLE_BYTES), path)
-        with xopen(path, "rb", threads=0) as raw:
-            yield io.TextIOWrapper(raw, encoding=encoding, newline=newline)
+        with _opened(path) as raw:
+            yield io.TextIOWrapper(raw, "utf-8-sig" if encoding == "utf-8" else encoding, newline=newline)
     except UnicodeError as error:
-        raise SpanloreError("mixes text encodings. Save it as UTF-8.", str(path)) from error
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise SpanloreError(f"cannot be read: {reason}. Check the path and the file.", str(path)) from error
+        raise SpanloreError(
+            f"is not all in {encoding}. Name its encoding with --encoding, or save it as UTF-8.", str(path)
+        ) from error
 
 
-def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
-    with open_text(path) as text:
-        for number, line in enumerate(text, start=1):
+def encoding_of(path: Path) -> str:
+    """Told from the first stretch that is not plain ASCII, wherever that is."""
+    import chardet
+
+    with _opened(path) as raw:
+        blocks = islice(iter(lambda: raw.read(_BLOCK_BYTES), b""), _BLOCKS_SEARCHED)
+        sample = next((own for own in blocks if not own.isascii() or b"\0" in own), b"")
+        sample += raw.read(_BLOCK_BYTES)
+    guesses = chardet.detect_all(
+        sample,
+        True,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=2 * _BLOCK_BYTES,
+        prefer_superset=True,
+    )
+    name = max(guesses, key=lambda own: own["confidence"] * _ODDS.get(own["encoding"] or "", 1))["encoding"]
+    if name is None:
+        raise SpanloreError("is binary, not text. Check that it is the file you meant.", str(path))
+    return codecs.lookup(name).name.removesuffix("-sig")
+
+
+def whole(text: TextIO, path: Path) -> str:
+    return _within_limit(text.read(LONGEST_TEXT + 1), "", path)
+
+
+def lines_of(text: TextIO, path: Path) -> Iterator[str]:
+    for line in iter(lambda: text.readline(LONGEST_TEXT + 1), ""):
+        yield _within_limit(line, "has a line that ", path)
+
+
+def numbered_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+    with open_text(path, encoding=encoding) as text:
+        for number, line in enumerate(lines_of(text, path), start=1):
             yield number, line.rstrip("\n")
 
 
@@ -61,17 +92,19 @@ def check_unpacked_size(path: Path) -> None:
             raise SpanloreError("unpacks to more than 2 GB. Split it, or save it as text or CSV.", str(path))
 
 
-def _encoding(sample: bytes, path: Path) -> str:
-    try:  # valid UTF-8 is not up for a vote: charset-normalizer prefers Windows-1252 for some of it
-        text, encoding = codecs.utf_8_decode(sample, "strict", len(sample) < _SAMPLE_BYTES)[0], "utf_8_sig"
-    except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
+    try:
+        with xopen(path, "rb", threads=0) as raw:
+            yield raw
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise SpanloreError(f"cannot be read: {reason}. Check the path and the file.", str(path)) from error
 
-        match = from_bytes(sample, cp_isolation=["utf_16", "utf_32", "cp1252"]).best()
-        text, encoding = str(match), match.encoding if match else ""
-    if not encoding or "\0" in text:
+
+def _within_limit(text: str, subject: str, path: Path) -> str:
+    if len(text) > LONGEST_TEXT:
         raise SpanloreError(
-            "is binary, or in an encoding other than UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 text.",
-            str(path),
+            f"{subject}is over the limit of {LONGEST_TEXT:,} characters. Split it.", str(path)
         )
-    return encoding
+    return text

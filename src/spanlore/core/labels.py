@@ -1,8 +1,6 @@
 """What labels mean, in words, for any method that can use that."""
 
-import json
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -10,8 +8,8 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator
 
+from spanlore.core.configuration import read_table
 from spanlore.core.errors import SpanloreError
-from spanlore.core.files import open_text
 from spanlore.core.output import PathLike
 from spanlore.core.validation import validated
 
@@ -103,11 +101,4 @@ def _spelled_out(label: str) -> str:
 
 
 def _parse(path: Path) -> dict[str, Any]:
-    with open_text(path) as file:
-        text = file.read()
-    try:
-        return dict(json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text))
-    except ValueError as error:
-        raise SpanloreError(
-            f'is not valid TOML or JSON: {error}. Write lines such as PER = "person".', str(path)
-        ) from None
+    return read_table(path, 'Write lines such as PER = "person".')

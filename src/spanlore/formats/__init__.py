@@ -1,6 +1,15 @@
 """Reading and writing documents. Each format is a module with `read`, `write` or both."""
 
-from spanlore.formats.reading import Corpus, Source, documents_of, file_documents, files_in, read, stream
+from spanlore.formats.reading import (
+    Corpus,
+    Source,
+    documents_of,
+    file_documents,
+    files_in,
+    name_of,
+    read,
+    stream,
+)
 from spanlore.formats.writing import WRITERS, check_output, text_output, write
 
 __all__ = [
@@ -11,6 +20,7 @@ __all__ = [
     "documents_of",
     "file_documents",
     "files_in",
+    "name_of",
     "read",
     "stream",
     "text_output",

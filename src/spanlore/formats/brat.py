@@ -1,13 +1,15 @@
 """brat's standoff: `X.txt`, with its annotations in `X.ann`."""
 
+import json
 import re
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 from spanlore.core.document import Document, Link, Span
 from spanlore.core.errors import Notices, SpanloreError
-from spanlore.core.files import numbered_lines, open_text
+from spanlore.core.files import encoding_of, numbered_lines
 from spanlore.formats.offsets import Claim
 from spanlore.formats.request import Request
 from spanlore.formats.standoff import Draft, settled
@@ -18,6 +20,14 @@ _MENTION = "_mention"  # brat gives every span a type; this one marks a span tha
 _SPAN = re.compile(r"(T\S*)\s+(\S+)\s+(\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\s(.*))?")
 _RELATION = re.compile(r"(R\S*)\s+(\S+)\s+([^\s:]+):(\S+)\s+([^\s:]+):(\S+)(?:\s.*)?")
 _NORMALISATION = re.compile(r"N\S*\s+\S+\s+(\S+)\s+(\S+:\S+)(?:\s(.*))?")
+_ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+)\s+(\S+)(?:\s+(\S.*?))?\s*")
+_USUAL_NAMES = {
+    "negation": "negated",
+    "negated": "negated",
+    "speculation": "uncertain",
+    "uncertain": "uncertain",
+}
+_VALUES = {None: True, "true": True, "false": False}
 _SOURCE = "terms:"  # brat wants every id to name its database
 
 
@@ -41,14 +51,14 @@ def read_together(paths: Iterable[Path], request: Request) -> Iterator[Document]
     def drafts() -> Iterator[Draft]:
         for path in paths:
             with request.guarded(str(path)):
-                yield _draft(path, request.notices)
+                yield _draft(path, request)
 
     return settled(drafts(), request)
 
 
 def write(documents: Iterable[Document], folder: Path, notices: Notices) -> None:
     folder.mkdir()
-    types: dict[str, set[str]] = {"entities": set(), "relations": set()}
+    types: dict[str, set[str]] = {"entities": set(), "relations": set(), "attributes": set()}
     for number, document in enumerate(documents, start=1):
         note_lost_scores(document, notices)
         if document.extra:
@@ -71,22 +81,24 @@ def write(documents: Iterable[Document], folder: Path, notices: Notices) -> None
         *relations,
         "[events]",
         "[attributes]",
+        *_declared(types["attributes"]),
         "",
     ]
     (folder / CONFIGURATION).write_bytes("\n".join(sections).encode(errors="replace"))
 
 
-def _draft(path: Path, notices: Notices) -> Draft:
-    source, annotations = text_of(path), annotations_of(path)
+def _draft(path: Path, request: Request) -> Draft:
+    source, annotations, notices = text_of(path), annotations_of(path), request.notices
     if source is None or annotations is None:
         raise SpanloreError(
             "brat needs a .txt file and an .ann file of the same name. Add the other.", str(path)
         )
-    with open_text(source, newline="") as text:
-        draft = Draft(text.read(), str(annotations), str(source))
+    draft = Draft(request.text(source, newline=""), str(annotations), str(source))
     lost: set[str] = set()
     relations, groups = [], []
-    for number, line in numbered_lines(annotations):
+    # A few names are too little to guess an encoding from, so the text's serves unless theirs is plain.
+    is_unicode = not request.encoding and encoding_of(annotations).startswith("utf")
+    for number, line in numbered_lines(annotations, None if is_unicode else request.encoding_of(source)):
         where = f"{annotations}, line {number}"
         if span := _SPAN.fullmatch(line):
             fragments = sorted(Span(*map(int, part.split())) for part in span[3].split(";"))
@@ -106,11 +118,14 @@ def _draft(path: Path, notices: Notices) -> Draft:
                 unquote(code.removeprefix(_SOURCE)) if code.startswith(_SOURCE) else code, name or None
             )
             draft.links[key] = (*draft.links.get(key, ()), link)
+        elif attribute := _ATTRIBUTE.fullmatch(line):
+            name, key, value = attribute.groups()
+            draft.attributes[key][_USUAL_NAMES.get(name.lower(), name)] = _VALUES.get(value, value)
         elif line.startswith("*"):
             groups.append(line.split()[2:])
         elif line[:1] in ("E", "A", "M", "N", "#"):
             lost.add(line.split()[0])
-            notices.add("other-annotation", "Events, attributes and notes left out", where)
+            notices.add("other-annotation", "Events and notes left out", where)
         elif line.strip():
             raise SpanloreError(
                 f"found {line[:80]!r}, which is no brat annotation. Mend or remove it.", where
@@ -122,6 +137,7 @@ def _draft(path: Path, notices: Notices) -> Draft:
         else:
             swapped = (first_role.lower(), second_role.lower()) == ("arg2", "arg1")
             draft.relations.append((tail, head, label) if swapped else (head, tail, label))
+            draft.attributes[draft.relations[-1]] = draft.attributes[name]
     draft.clusters = _merged([key for key in group if key not in lost] for group in groups)
     return draft
 
@@ -159,5 +175,28 @@ def _lines(document: Document, types: dict[str, set[str]], notices: Notices) -> 
         yield f"N{number}\tReference T{at} {_SOURCE}{code}\t{name}\n"
     for number, r in enumerate(document.relations or (), start=1):
         yield f"R{number}\t{one_word(r.label, 'relations')} Arg1:{keys[r.head]} Arg2:{keys[r.tail]}\t\n"
+    owners = [(f"T{at}", own.attributes) for at, own in enumerate(document.entities or (), start=1)]
+    owners += [(f"R{at}", own.attributes) for at, own in enumerate(document.relations or (), start=1)]
+    given = ((key, *item) for key, attributes in owners for item in attributes.items())
+    for number, (key, name, value) in enumerate(given, start=1):
+        name = "_".join(name.split())
+        word = (
+            ""
+            if value is True
+            else "_".join((value if isinstance(value, str) else json.dumps(value)).split())
+        )
+        types["attributes"].add(f"{name} {word}")
+        if not isinstance(value, bool) and word != value:
+            notices.add(
+                "attribute-word", "Attributes whose value was written as one word", f"{name}: {word[:40]}"
+            )
+        yield f"A{number}\t{name} {key} {word}".rstrip() + "\n"
     for cluster in document.clusters or ():
         yield f"*\tEquiv {' '.join(keys[mention] for mention in cluster)}\n"
+
+
+def _declared(attributes: set[str]) -> Iterator[str]:
+    """From names with their values to the lines of the configuration."""
+    for name, group in groupby(sorted(own.split(" ") for own in attributes), lambda own: own[0]):
+        values = "|".join(value for _, value in group if value)
+        yield f"{name} Arg:<ANY>" + f", Value:{values}" * bool(values)

@@ -1,18 +1,30 @@
-"""How a file of token rows is laid out: its separator, and which columns hold the token and the tag."""
+"""How a file of token rows is laid out: its separator, and which columns hold the token, the tags and the sentence."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
+from spanlore.core.errors import SpanloreError
+from spanlore.formats.request import Request
 from spanlore.text.tags import OUTSIDE, Tag
 
 DOCUMENT_MARK = "-DOCSTART-"
-TAG_HEADINGS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags"}
+UNNAMED = "ENTITY"  # the label of tags that have none, such as a bare B
+_TAG_HEADING = re.compile(
+    r"((ner?|bio|iob2?|entity|gold)[ _-]?)?(tag|label)s?|ner?|bio|iob2?|entity", re.IGNORECASE
+)
+_TOKEN_HEADING = re.compile(r"(word|token|char(acter)?)s?|form|text", re.IGNORECASE)
+_GROUP_HEADING = re.compile(
+    r"(sent(ence)?|doc(ument)?|sample)[ _.-]*(id|#|no|nr|num|number|idx|index)?", re.IGNORECASE
+)
+_CHUNKS = {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP", "NC", "PC", "VC"}
 _SEPARATORS = ("\t", " ", ",", ";")
 _PREFIXED = re.compile(r"([BIESLUM])[-_](\S.*)", re.IGNORECASE)
 _SPACES = re.compile(r"[ \t]+")  # not str.split: a token may hold a no-break space
+Rows = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -20,9 +32,12 @@ class Columns:
     separator: str
     count: int
     token: int
-    tag: int
+    tags: tuple[int, ...]
     prefixed: bool  # False for bare IO, where a tag is the label itself
     fit: float  # the share of rows whose tag is O or has a prefix
+    header: tuple[str, ...] = ()
+    groups: tuple[int, ...] = ()  # a new value in one of these begins a sentence
+    counters: tuple[int, ...] = ()  # and so does a lower number in one of these
 
     @classmethod
     def detect(cls, lines: Sequence[str]) -> "Columns | None":
@@ -31,19 +46,77 @@ class Columns:
         layouts = [layout for separator in _SEPARATORS if (layout := _layout(lines, separator))]
         return max(layouts, key=lambda layout: (layout.prefixed, layout.fit), default=None)
 
-    def split(self, line: str) -> list[str]:
-        return _split(line, self.separator)
+    def as_asked(self, lines: Sequence[str], request: Request, where: str) -> "Columns":
+        """With the columns that the user named. Tag columns that mostly agree are rivals, as gold and a guess are."""
+        token = self.token if request.token_column is None else self._named(request.token_column, where)
+        tags = tuple(self._named(name, where) for name in request.tag_columns)
+        rows = [own for line in lines if len(own := self.split(line)) == self.count]
+        for first, second in pairwise(() if tags else self.tags):
+            both = [
+                own[first] == own[second]
+                for own in rows
+                if OUTSIDE not in (marked_tag(own[first]), marked_tag(own[second]))
+            ]
+            if len(both) > 1 and sum(both) > 0.75 * len(both):
+                raise SpanloreError(
+                    f"columns {first + 1} and {second + 1} hold much the same tags. Choose one with --tag-column.",
+                    where,
+                )
+        groups, counters = (tuple(at for at in own if at != token) for own in (self.groups, self.counters))
+        return replace(self, token=token, tags=tags or self.tags, groups=groups, counters=counters)
 
-    def tag_of(self, fields: Sequence[str]) -> Tag | None:
-        """The row's tag; None if this is not a token row."""
-        if len(fields) != self.count or not fields[self.tag]:
-            return None
-        return marked_tag(fields[self.tag]) or (None if self.prefixed else ("I", fields[self.tag]))
+    @property
+    def is_a_table(self) -> bool:
+        """Whether its header names a text, and no tags."""
+        return "text" in map(str.lower, self.header) and not any(map(_TAG_HEADING.fullmatch, self.header))
+
+    def split(self, line: str) -> list[str]:
+        exact = line.split("\t")
+        if (
+            self.separator == "\t"
+            and len(exact) == self.count
+            and all(exact[at].strip() for at in self.tags)
+            and '"' not in line
+        ):
+            return [field.strip(" ") for field in exact]
+        fields = _split(line, self.separator)
+        if self.separator in ",;" and len(fields) > max(self.token, *self.tags):
+            return fields + [""] * (self.count - len(fields))
+        is_a_space = line.startswith(" ") and (self.token, self.count, len(fields)) == (0, 2, 1)
+        return ["", *fields] if is_a_space else fields
+
+    def tags_of(self, fields: Sequence[str]) -> list[Tag] | None:
+        """The row's tags; None if this is not a token row."""
+        cells = [fields[at] for at in self.tags] if len(fields) == self.count else [""]
+        tags = [
+            tag for cell in cells if (tag := marked_tag(cell) or (cell and not self.prefixed and ("I", cell)))
+        ]
+        return tags if len(tags) == len(cells) else None
+
+    def begins_sentence(self, before: Sequence[str], fields: Sequence[str]) -> bool:
+        """`before` has the latest value of each column."""
+        restarts = (
+            fields[at].isdecimal() and before[at].isdecimal() and int(fields[at][:18]) < int(before[at][:18])
+            for at in self.counters
+        )
+        return any(fields[at] not in ("", before[at]) for at in self.groups) or any(restarts)
+
+    def _named(self, name: str, where: str) -> int:
+        headings = [heading.casefold() for heading in self.header]
+        if name.casefold() in headings:
+            return headings.index(name.casefold())
+        if name in map(str, range(1, self.count + 1)):
+            return int(name) - 1
+        raise SpanloreError(
+            f"found no column {name!r}. Give a heading, or a number from 1 to {self.count}.", where
+        )
 
 
 def marked_tag(field: str) -> Tag | None:
     if field in ("O", "o"):
         return OUTSIDE
+    if field in ("B", "I", "E", "S"):
+        return field, UNNAMED
     match = _PREFIXED.fullmatch(field)
     return (match[1].upper(), match[2]) if match else None
 
@@ -69,12 +142,50 @@ def _layout(lines: Sequence[str], separator: str) -> Columns | None:
         return None
     count = widths.most_common(1)[0][0]
     full = [fields for fields in rows if len(fields) == count]
+    header = tuple(full.pop(0)) if _is_header(full[0]) else ()
     marked = [sum(marked_tag(fields[column]) is not None for fields in full) for column in range(count)]
-    # A chunk column looks like tags too, and stands to the left of them.
-    tag = max(range(count), key=lambda column: (min(marked[column], len(full) // 2 + 1), column))
-    token, *others = (column for column in range(count) if column != tag)
-    if others and all(fields[token].isdigit() for fields in full):  # a running number
-        token = others[0]
-    tags = [marked_tag(fields[tag]) for fields in full if fields[tag].lower() not in TAG_HEADINGS]
-    with_prefix = sum(found not in (None, OUTSIDE) for found in tags)
-    return Columns(separator, count, token, tag, with_prefix >= tags.count(None), marked[tag] / len(rows))
+    tags = _tag_columns(full, header, marked)
+    others = [column for column in range(count) if column not in tags]
+    named = [at for at in others if header and _TOKEN_HEADING.fullmatch(header[at])]
+    token = named[0] if named else next((at for at in others[:-1] if not _numbers_rows(full, at)), others[-1])
+    before = [at for at in others if at < token and _numbers_rows(full, at)]
+    groups = [at for at in others if header and _GROUP_HEADING.fullmatch(header[at]) and at != token]
+    groups = groups or [at for at in before if _mostly_repeats(full, at)]
+    found = [marked_tag(fields[tags[0]]) for fields in full]
+    prefixed = sum(tag not in (None, OUTSIDE) for tag in found) >= found.count(None)
+    fit = marked[tags[0]] / (len(rows) - bool(header))
+    return Columns(separator, count, token, tags, prefixed, fit, header, tuple(groups), tuple(before))
+
+
+def _is_header(fields: Sequence[str]) -> bool:
+    return not any(map(marked_tag, fields)) and any(
+        _TAG_HEADING.fullmatch(own) or _TOKEN_HEADING.fullmatch(own) for own in fields
+    )
+
+
+def _tag_columns(rows: Rows, header: Sequence[str], marked: Sequence[int]) -> tuple[int, ...]:
+    """Those that are headed so. Or else all that hold tags, such as outer and inner names, but no phrase chunks."""
+
+    def holds_chunks(column: int) -> bool:
+        labels = [tag[1] for fields in rows if (tag := marked_tag(fields[column])) and tag != OUTSIDE]
+        return 2 * sum(label in _CHUNKS for label in labels) > len(labels)
+
+    if named := [at for at, heading in enumerate(header) if _TAG_HEADING.fullmatch(heading) and marked[at]]:
+        return tuple(named[: len(marked) - 1])
+    likeliest = max(
+        range(len(marked)), key=lambda at: (min(marked[at], len(rows) // 2 + 1), not holds_chunks(at), at)
+    )
+    return tuple(
+        at
+        for at in range(len(marked))
+        if at == likeliest or (at and len(marked) > 2 and marked[at] == len(rows) and not holds_chunks(at))
+    )[-(len(marked) - 1) :]
+
+
+def _numbers_rows(rows: Rows, column: int) -> bool:
+    """As "7", "s7" and "Sentence: 7" do, perhaps on a sentence's first row alone."""
+    return all(re.fullmatch(r"(.*\d)?", fields[column]) for fields in rows)
+
+
+def _mostly_repeats(rows: Rows, column: int) -> bool:
+    return 2 * sum(after[column] in ("", before[column]) for before, after in pairwise(rows)) >= len(rows) - 1

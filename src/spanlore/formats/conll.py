@@ -7,13 +7,12 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import TextIO
 
-from spanlore.core.document import Document, Entity
+from spanlore.core.document import Document, text_order
 from spanlore.core.errors import Notices, SpanloreError
-from spanlore.core.files import numbered_lines
-from spanlore.formats.columns import DOCUMENT_MARK, TAG_HEADINGS, Columns
+from spanlore.formats.columns import DOCUMENT_MARK, Columns
 from spanlore.formats.request import Request
 from spanlore.formats.tokens import Tokens, TokenText, note_lost_scores
-from spanlore.text.tags import OUTSIDE, Tag, ranges_from_tags, tags_from_ranges
+from spanlore.text.tags import OUTSIDE, Tag, tags_from_ranges
 
 SAMPLE_LINES = 2000
 _MARK_ROW = f"{DOCUMENT_MARK}\tO\n"
@@ -24,34 +23,42 @@ class _Sentence:
     line: int
     marks_before: int
     tokens: list[str] = field(default_factory=list)
-    tags: list[Tag] = field(default_factory=list)
+    tags: list[list[Tag]] = field(default_factory=list)  # a token's, from each tag column
 
 
 def resembles(lines: Sequence[str]) -> bool:
     columns = Columns.detect(lines)
-    if columns is None:
+    if columns is None or columns.is_a_table:
         return False
     rows = [fields for line in lines if (fields := columns.split(line)) and not line.startswith("#")]
-    tags = [tag for fields in rows if (tag := columns.tag_of(fields))]
+    tagged = [(fields[columns.token], tags[0]) for fields in rows if (tags := columns.tags_of(fields))]
     # Two lines of prose may end in "O" or "e-mail"; most of a tagged file's lines end in a tag.
-    typical = (OUTSIDE in tags or columns.count == 2) and (columns.prefixed or len(rows) > 4)
-    return typical and len(rows) > 1 and len(tags) > len(rows) / 2 and columns.fit > 0.4
+    typical = (any(tag == OUTSIDE for _, tag in tagged) or columns.count == 2) and (
+        columns.prefixed or len(rows) > 4
+    )
+    are_words = 2 * sum(" " in token for token, _ in tagged) <= len(tagged)
+    return typical and are_words and len(rows) > 1 and len(tagged) > len(rows) / 2 and columns.fit > 0.4
 
 
 def read(path: Path, request: Request) -> Iterator[Document]:
-    sample = list(islice(numbered_lines(path), SAMPLE_LINES))
-    columns = Columns.detect([line for _, line in sample])
+    sample = [line for _, line in islice(request.lines(path), SAMPLE_LINES)]
+    columns = Columns.detect(sample)
     if columns is None:
-        for number, line in sample:
+        for number, line in enumerate(sample, start=1):
             if line.strip() and not line.startswith(("#", DOCUMENT_MARK)):
                 raise _malformed(line, "a token and a tag such as B-person or O", path, number)
         return
-    sentences = _sentences(path, columns, request.notices)
-    if _marks_documents(path):
+    columns = columns.as_asked(sample, request, str(path))
+    if columns.count > 2 and not (request.token_column and request.tag_columns):
+        chosen = f"tokens in column {columns.token + 1}, tags in {' and '.join(str(at + 1) for at in columns.tags)}"
+        message = "Files whose columns were guessed (--token-column and --tag-column override)"
+        request.notices.add("columns", message, f"{path}: {chosen}")
+    sentences = _sentences(path, columns, request)
+    if _marks_documents(path, request):
         for _, group in groupby(sentences, key=lambda sentence: sentence.marks_before):
-            yield _document(list(group), path)
+            yield _document(list(group), path, request.notices)
     else:
-        yield from (_document([sentence], path) for sentence in sentences)
+        yield from (_document([sentence], path, request.notices) for sentence in sentences)
 
 
 def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
@@ -74,36 +81,42 @@ def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
         out.write(_MARK_ROW)
 
 
-def _marks_documents(path: Path) -> bool:
+def _marks_documents(path: Path, request: Request) -> bool:
     """One mark at the top is a habit of some exports, and does not make the file one document."""
-    rows = (line for _, line in numbered_lines(path) if line.strip() and not line.startswith("#"))
+    rows = (line for _, line in request.lines(path) if line.strip() and not line.startswith("#"))
     return any(DOCUMENT_MARK in line for line in islice(rows, 1, None))
 
 
-def _sentences(path: Path, columns: Columns, notices: Notices) -> Iterator[_Sentence]:
-    sentence = None
-    marks, at_top = 0, True
-    for number, line in numbered_lines(path):
+def _sentences(path: Path, columns: Columns, request: Request) -> Iterator[_Sentence]:
+    sentence, marks, latest = None, 0, [""] * columns.count
+    for number, line in request.lines(path):
         fields = columns.split(line.lstrip("\ufeff"))
-        tag = columns.tag_of(fields)
-        if not line.strip() or not fields or DOCUMENT_MARK in fields:
-            if sentence:
-                yield sentence
-            sentence = None
-            marks += DOCUMENT_MARK in fields
-        elif at_top and len(fields) == columns.count and fields[columns.tag].lower() in TAG_HEADINGS:
-            notices.add("header", "Header rows skipped", f"{path}, line {number}")
-        elif line.startswith("#") and (tag is None or _is_bare_comment(fields, tag, columns)):
+        tags, is_break = columns.tags_of(fields), not line.strip() or not fields or DOCUMENT_MARK in fields
+        if not is_break and tuple(fields) == columns.header:
             continue
-        elif tag is None:
+        if (
+            not is_break
+            and line.startswith("#")
+            and (tags is None or _is_bare_comment(fields, tags[0], columns))
+        ):
+            continue
+        if sentence and (is_break or (tags and columns.begins_sentence(latest, fields))):
+            yield sentence
+            sentence = None
+        if is_break:
+            marks += DOCUMENT_MARK in fields
+        elif tags is None:
             expected = (
-                f"{columns.count} columns, with a tag such as B-person or O in column {columns.tag + 1}"
+                f"{columns.count} columns, with a tag such as B-person or O in column {columns.tags[0] + 1}"
             )
             raise _malformed(line, expected, path, number)
         else:
-            at_top = False
-            sentence = sentence or _Sentence(number, marks)
-            _append(sentence, fields[columns.token], tag, notices, f"{path}, line {number}")
+            sentence, latest = (
+                sentence or _Sentence(number, marks),
+                [new or old for new, old in zip(fields, latest, strict=True)],
+            )
+            sentence.tokens.append(fields[columns.token] or " ")
+            sentence.tags.append(tags)
     if sentence:
         yield sentence
 
@@ -113,16 +126,6 @@ def _is_bare_comment(fields: list[str], tag: Tag, columns: Columns) -> bool:
     return not columns.prefixed and fields[0] == "#" and tag != OUTSIDE and columns.separator != "\t"
 
 
-def _append(sentence: _Sentence, token: str, tag: Tag, notices: Notices, where: str) -> None:
-    if token.strip():
-        sentence.tokens.append(token)
-        sentence.tags.append(tag)
-    elif tag[0] in "OIM":
-        notices.add("blank-token", "Rows with a blank token left out", where)
-    else:
-        raise SpanloreError("an entity begins or ends on a blank token. Move its tag to a word.", where)
-
-
 def _malformed(line: str, expected: str, path: Path, number: int) -> SpanloreError:
     return SpanloreError(
         f"found {line[:80]!r}, expected {expected}. Mend the row, or begin it with # if it is a comment.",
@@ -130,14 +133,14 @@ def _malformed(line: str, expected: str, path: Path, number: int) -> SpanloreErr
     )
 
 
-def _document(sentences: list[_Sentence], path: Path) -> Document:
+def _document(sentences: list[_Sentence], path: Path, notices: Notices) -> Document:
     text = TokenText([sentence.tokens for sentence in sentences], f"{path}, line {sentences[0].line}")
     entities, first = [], 0
     for sentence in sentences:
-        for (start, end), label in ranges_from_tags(sentence.tags):
-            entities.append(Entity(*text.span(first + start, first + end), label))
+        for column in zip(*sentence.tags, strict=True):
+            entities += text.entities(column, notices, first)
         first += len(sentence.tokens)
-    return text.document(entities=entities)
+    return text.document(entities=sorted(dict.fromkeys(entities), key=text_order))
 
 
 def _rows(document: Document, notices: Notices) -> list[str]:

@@ -9,7 +9,6 @@ from typing import TextIO
 
 from spanlore.core.document import Document, Entity, Span
 from spanlore.core.errors import Notices, SpanloreError
-from spanlore.core.files import numbered_lines
 from spanlore.formats.request import Request
 from spanlore.formats.tokens import Tokens, TokenText, note_lost_scores
 
@@ -83,7 +82,7 @@ class _Reading:
 
 def read(path: Path, request: Request) -> Iterator[Document]:
     reading = None
-    for number, line in numbered_lines(path):
+    for number, line in request.lines(path):
         where = f"{path}, line {number}"
         if header := _HEADER.fullmatch(line.strip()):
             if reading:

@@ -91,6 +91,13 @@ def _document(doc: "Doc", where: str, notices: Notices) -> Document:
         if s.label_
     }
     annotated = SPANS_KEY in doc.spans or doc.has_annotation("ENT_IOB")
+    is_partial = (
+        SPANS_KEY not in doc.spans and annotated and not doc.has_annotation("ENT_IOB", require_complete=True)
+    )
+    if is_partial:
+        notices.add(
+            "missing-tags", "Documents with tokens marked as missing, whose entities alone count", where
+        )
     entities = [
         Entity(start, -end, label, links=found[start, end, label])
         for start, end, label in sorted(found, key=lambda key: key[:2])
@@ -101,4 +108,5 @@ def _document(doc: "Doc", where: str, notices: Notices) -> Document:
         entities=entities if annotated else None,
         clusters=[[Span(s.start_char, s.end_char) for s in group] for group in groups.values()] or None,
         origin=where,
+        annotated_labels=[] if is_partial else None,
     )

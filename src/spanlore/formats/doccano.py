@@ -49,11 +49,27 @@ def has_spans(record: Mapping[str, Any]) -> bool:
 
 
 def read(path: Path, request: Request) -> Iterator[Document]:
-    return settled(converted(path, request, _draft), request)
+    return read_together([path], request)
+
+
+def read_together(paths: Iterable[Path], request: Request) -> Iterator[Document]:
+    def drafts() -> Iterator[Draft]:
+        for path in paths:
+            with request.guarded(str(path)):
+                yield from converted(path, request, _draft)
+
+    for document in settled(drafts(), request):
+        if document.entities == ():
+            message = "Documents without spans read as having none; export only approved ones if some were not visited"
+            request.notices.add("perhaps-unvisited", message, document.place)
+        yield document
 
 
 def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
-    """Offsets are UTF-16 units, as doccano's editor counts."""
+    """Offsets are UTF-16 units, as doccano's editor counts.
+
+    An ordinary project imports `label`, and one with relations `entities`.
+    """
     for document in documents:
         note_lost_scores(document, notices)
         note_lost_clusters(document, notices)
@@ -69,15 +85,23 @@ def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
         record = present(
             id=document.id,
             text=document.text,
-            entities=None if document.entities is None else spans,
-            relations=relations,
+            label=document.entities and [[units(e.start), units(e.end), e.label] for e in document.entities],
+            entities=None if document.entities is None or document.relations is None else spans,
+            relations=None if document.relations is None else relations,
         )
-        out.write(json_line(record | {k: v for k, v in document.extra.items() if k not in record}))
+        out.write(
+            json_line(record | {f"source_{k}" if k in record else k: v for k, v in document.extra.items()})
+        )
 
 
 def _draft(record: Any, where: str) -> Draft:
     row = validated(_Document, record, where)
-    draft = Draft(row.text, where, row.id, row.model_extra or {}, annotated=row.spans is not None)
+    extra = {
+        key: value
+        for key, value in (row.model_extra or {}).items()
+        if not (value == [] or has_spans({key: value})) or key not in _SPAN_KEYS
+    }
+    draft = Draft(row.text, where, row.id, extra, annotated=row.spans is not None)
     for number, item in enumerate(row.spans or ()):
         names = ("start_offset", "end_offset", "label")
         span = validated(

@@ -1,5 +1,6 @@
 """DyGIE JSONL: sentences of tokens. Indices count tokens over the whole document, end inclusive."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,9 +11,13 @@ from pydantic import BaseModel, ConfigDict
 from spanlore.core.document import Document, Entity, Relation, Span
 from spanlore.core.errors import Notices
 from spanlore.core.validation import validated
+from spanlore.formats.jsonl import passed_through
 from spanlore.formats.records import Label, Token, converted, json_line, present
 from spanlore.formats.request import Request
 from spanlore.formats.tokens import Tokens, TokenText, note_lost_scores
+
+# DyGIE++ refuses any other key, unless it begins with an underscore.
+_ACCEPTED = re.compile(r"dataset|weight|events|predicted_(ner|relations|clusters|events)|event_clusters")
 
 
 class _Document(BaseModel, defer_build=True):
@@ -52,7 +57,9 @@ def _document(row: _Document, where: str) -> Document:
         entities=None if row.ner is None else entities,
         relations=None if row.relations is None else relations,
         clusters=row.clusters and [[span(*mention) for mention in cluster] for cluster in row.clusters],
-        extra=row.model_extra or {},
+        extra=passed_through(
+            {key.removeprefix("_"): value for key, value in (row.model_extra or {}).items()}
+        ),
     )
 
 
@@ -71,7 +78,7 @@ def _record(document: Document, number: int) -> dict[str, Any]:
 
     entities, relations = document.entities, document.relations
     record = present(
-        doc_key=str(number) if document.id is None else document.id,
+        doc_key=str(number if document.id is None else document.id),
         sentences=[tokens.texts[start:end] for start, end in tokens.sentence_ranges],
         ner=None if entities is None else by_sentence((*ends(e.span), e.label) for e in entities),
         relations=None
@@ -79,4 +86,6 @@ def _record(document: Document, number: int) -> dict[str, Any]:
         else by_sentence((*ends(r.head), *ends(r.tail), r.label) for r in relations),
         clusters=document.clusters and [list(map(ends, cluster)) for cluster in document.clusters],
     )
-    return record | {key: value for key, value in document.extra.items() if key not in _Document.model_fields}
+    return record | {
+        key if _ACCEPTED.fullmatch(key) else f"_{key}": value for key, value in document.extra.items()
+    }

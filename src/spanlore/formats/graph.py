@@ -1,21 +1,19 @@
 """A document's relations between whole clusters, and their GraphML."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TextIO
-from xml.etree.ElementTree import Element, SubElement, tostring
 
-from spanlore.core.document import Document, Span
+from spanlore.core.document import MARKS, Document, Relation, Span
 from spanlore.core.errors import Notices
+from spanlore.formats.graphml import Item, write_graph
+from spanlore.formats.records import json_line
 from spanlore.text.layout import Layout
 
 _SENTENCE_WORDS = 100  # how much of an endless sentence is quoted on either side
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_KEYS = {
-    "node": ("name", "label", "mentions", "link_id"),
-    "edge": ("relation", "score"),
-    "all": ("document", "sentence"),
-}
+_KEYS = dict.fromkeys(
+    ("name", "label", "mentions", "link_id", "relation", "document", "sentence", "columns"), "string"
+)
+_KEYS |= {"score": "double", "negated": "boolean", "uncertain": "boolean"}
 
 
 class Node(NamedTuple):
@@ -30,8 +28,7 @@ class Node(NamedTuple):
 class Edge(NamedTuple):
     head: Node
     tail: Node
-    label: str
-    score: str
+    relation: Relation
     sentence: str
 
 
@@ -62,8 +59,7 @@ def merged_graph(document: Document) -> tuple[list[Node], list[Edge]]:
         Edge(
             node_of[r.head],
             node_of[r.tail],
-            r.label,
-            "" if r.score is None else str(r.score),
+            r,
             _sentence(layout, r.head, r.tail),
         )
         for r in document.relations or ()
@@ -72,35 +68,18 @@ def merged_graph(document: Document) -> tuple[list[Node], list[Edge]]:
 
 
 def write_graphml(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
-    out.write(
-        '<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
-    )
-    for domain, names in _KEYS.items():
-        for name in names:
-            kind = "double" if name == "score" else "string"
-            out.write(f'<key id="{name}" for="{domain}" attr.name="{name}" attr.type="{kind}"/>\n')
-    out.write('<graph edgedefault="directed">\n')
-    for number, document in enumerate(documents, start=1):
-        (nodes, edges), source = merged_graph(document), name_of(document, number)
-        for node in nodes:
-            data = dict(zip(Node._fields[1:], node[1:], strict=True))
-            out.write(_element("node", {"id": f"d{number}n{node.number}"}, document=source, **data))
-        for head, tail, label, score, sentence in edges:
-            ends = {"source": f"d{number}n{head.number}", "target": f"d{number}n{tail.number}"}
-            out.write(_element("edge", ends, relation=label, score=score, document=source, sentence=sentence))
-    out.write("</graph>\n</graphml>\n")
+    def items() -> Iterator[Item]:
+        for number, document in enumerate(documents, start=1):
+            nodes, edges = merged_graph(document)
+            columns = json_line(dict(document.extra)).strip() if document.extra else None
+            source = {"document": number if document.id is None else document.id, "columns": columns}
+            yield from (Item((f"d{number}n{node.number}",), node._asdict() | source) for node in nodes)
+            for head, tail, relation, sentence in edges:
+                data = {"relation": relation.label, "score": relation.score, "sentence": sentence}
+                marks = {name: relation.attributes.get(name) is True or None for name in MARKS}
+                yield Item((f"d{number}n{head.number}", f"d{number}n{tail.number}"), data | source | marks)
 
-
-def _element(tag: str, attributes: dict[str, str], **data: str) -> str:
-    element = Element(tag, attributes)
-    for key, value in data.items():
-        if value:
-            SubElement(element, "data", key=key).text = _NOT_XML.sub("\ufffd", value)
-    return tostring(element, encoding="unicode") + "\n"
-
-
-def name_of(document: Document, number: int) -> str:
-    return str(number if document.id is None else document.id)
+    write_graph(items(), _KEYS, out)
 
 
 def _text(document: Document, span: Span) -> str:

@@ -7,7 +7,7 @@ from typing import Any, TextIO
 
 from pydantic import AliasChoices, BaseModel, Field
 
-from spanlore.core.document import Document, Entity
+from spanlore.core.document import Document
 from spanlore.core.errors import Notices, SpanloreError, needs
 from spanlore.core.validation import validated
 from spanlore.formats.columns import marked_tag
@@ -15,7 +15,7 @@ from spanlore.formats.conll import tagged_sentences
 from spanlore.formats.records import Text, converted, json_line
 from spanlore.formats.request import Request
 from spanlore.formats.tokens import TokenText
-from spanlore.text.tags import OUTSIDE, ranges_from_tags
+from spanlore.text.tags import OUTSIDE
 from spanlore.text.words import without_surrogates
 
 _TAG_KEYS = ("fine_ner_tags", "ner_tags", "tags", "labels")  # Few-NERD has the first two
@@ -32,7 +32,7 @@ def has_tags(keys: Collection[str]) -> bool:
 
 
 def read(path: Path, request: Request) -> Iterator[Document]:
-    return converted(path, request, lambda record, where: from_row(record, (), where))
+    return converted(path, request, lambda record, where: from_row(record, (), where, request.notices))
 
 
 def tag_names(columns: Collection[str], metadata: Mapping[bytes, bytes] | None) -> list[str]:
@@ -42,7 +42,7 @@ def tag_names(columns: Collection[str], metadata: Mapping[bytes, bytes] | None) 
     return list((column[0] if isinstance(column, list) else column.get("feature", {})).get("names", ()))
 
 
-def from_row(record: Any, names: Sequence[str], where: str) -> Document:
+def from_row(record: Any, names: Sequence[str], where: str, notices: Notices) -> Document:
     row = validated(_Row, record, where)
     if len(row.tokens) != len(row.tags):
         raise SpanloreError(
@@ -54,11 +54,9 @@ def from_row(record: Any, names: Sequence[str], where: str) -> Document:
             where,
         )
     spelled = (tag if isinstance(tag, str) else names[tag] for tag in row.tags)
-    pairs = [(token, tag) for token, tag in zip(row.tokens, spelled, strict=True) if token.strip()]
-    text = TokenText([[token for token, _ in pairs]], where)
-    tags = [marked_tag(tag) or (("I", tag) if tag.strip() else OUTSIDE) for _, tag in pairs]
-    entities = [Entity(*text.span(*span), label) for span, label in ranges_from_tags(tags)]
-    return text.document(id=row.id, entities=entities)
+    text = TokenText([row.tokens], where)
+    tags = [marked_tag(tag) or (("I", tag) if tag.strip() else OUTSIDE) for tag in spelled]
+    return text.document(id=row.id, entities=text.entities(tags, notices))
 
 
 def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:

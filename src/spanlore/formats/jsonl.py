@@ -45,6 +45,7 @@ class _Entity(_Span):
     page: Any = None
     links: list[_Link] | None = None
     sources: tuple[str, ...] | None = None
+    attributes: dict[str, Any] | None = None
 
 
 class _Relation(_Record):
@@ -52,6 +53,7 @@ class _Relation(_Record):
     tail: _Span
     label: Label
     score: float | None = None
+    attributes: dict[str, Any] | None = None
 
 
 class DocumentRecord(_Record):
@@ -149,11 +151,16 @@ def _entity(row: _Entity) -> Entity:
         evidence=evidence,
         links=links,
         sources=row.sources or (),
+        attributes=_given(row.attributes),
     )
 
 
 def _relation(row: _Relation) -> Relation:
-    return Relation(row.head.span, row.tail.span, row.label, row.score)
+    return Relation(row.head.span, row.tail.span, row.label, row.score, _given(row.attributes))
+
+
+def _given(attributes: dict[str, Any] | None) -> dict[str, Any]:
+    return present(**attributes or {})
 
 
 def _check_text(span: _Span, document: Document) -> None:
@@ -177,6 +184,7 @@ def _entity_record(entity: Entity) -> dict[str, Any]:
         links=None
         if entity.links is None
         else [present(id=k.id, name=k.name, score=k.score) for k in entity.links],
+        attributes=dict(entity.attributes) or None,
         sources=entity.sources or None,
         evidence=evidence or None,
     )
@@ -184,4 +192,10 @@ def _entity_record(entity: Entity) -> dict[str, Any]:
 
 def _relation_record(relation: Relation) -> dict[str, Any]:
     head, tail = relation.head._asdict(), relation.tail._asdict()
-    return present(head=head, tail=tail, label=relation.label, score=relation.score)
+    return present(
+        head=head,
+        tail=tail,
+        label=relation.label,
+        score=relation.score,
+        attributes=dict(relation.attributes) or None,
+    )

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from spanlore.core.document import Document
+from spanlore.core.document import MARKS, Document
 from spanlore.core.errors import Notices, needs
 from spanlore.core.files import opened_by_library
 from spanlore.formats import huggingface, jsonl, tables
@@ -24,22 +24,22 @@ def read(path: Path, request: Request) -> Iterator[Document]:
         schema = file.schema_arrow
         batches = file.iter_batches(_ROWS_AT_ONCE)
         rows = enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), start=1)
-        tagged = huggingface.has_tags(schema.names) and not request.text_column
+        tagged = huggingface.has_tags(schema.names) and not request.text_columns
         native = _NATIVE in (schema.metadata or {}) or (
-            {"text", "entities"} <= {*schema.names} and not request.text_column
+            {"text", "entities"} <= {*schema.names} and not request.text_columns
         )
         names = huggingface.tag_names(schema.names, schema.metadata) if tagged else ()
-        column = "" if tagged or native else tables.text_column(schema.names, request, str(path))
+        columns = [] if tagged or native else tables.text_columns(schema.names, request, str(path))
         for number, row in rows:
             where = f"{path}, row {number}"
             with request.guarded(row):
                 if tagged:
-                    yield huggingface.from_row(row, names, where)
+                    yield huggingface.from_row(row, names, where, request.notices)
                 elif native:
                     rest = json.loads(row.pop("other_keys", None) or "{}")
                     yield jsonl.from_record(tables.plain(row) | rest, where, request.notices)
                 else:
-                    yield tables.from_row(row, column, where)
+                    yield tables.from_row(row, columns, where)
 
 
 def write(documents: Iterable[Document], path: Path, notices: Notices) -> None:
@@ -49,7 +49,7 @@ def write(documents: Iterable[Document], path: Path, notices: Notices) -> None:
         from pyarrow import parquet
     text, number = pa.string(), pa.int64()
     span = {"start": number, "end": number}
-    scored = {"label": text, "score": pa.float64()}
+    scored = {"label": text, "score": pa.float64(), "attributes": pa.struct(dict.fromkeys(MARKS, pa.bool_()))}
     evidence = pa.list_(pa.struct({"source": text, "text": text, "page": number}))
     links = pa.list_(pa.struct({"id": text, "name": text, "score": pa.float64()}))
     columns = {
@@ -82,11 +82,25 @@ def write(documents: Iterable[Document], path: Path, notices: Notices) -> None:
             for key in exact
             if key not in columns or (key in ("id", "text") and exact[key] != record[key])
         }
-        if "text" in rest and "entities" in exact:
-            rest["entities"] = exact["entities"]
+        for layer in ("entities", "relations"):
+            items = exact.get(layer, ())
+            if items and ("text" in rest or any(_has_own_attributes(item) for item in items)):
+                rest[layer] = items
+            for item in record.get(layer, ()):
+                item["attributes"] = {
+                    k: v for k, v in item.get("attributes", {}).items() if _is_mark(k, v)
+                } or None
         return dict(record, other_keys=json_line(rest).strip() if rest else None)
 
     schema, rows = pa.schema(columns, metadata={_NATIVE: b"1"}), map(row, documents)
     with parquet.ParquetWriter(path, schema) as writer:
         while batch := list(islice(rows, _ROWS_AT_ONCE)):
             writer.write_table(pa.Table.from_pylist(batch, schema))
+
+
+def _is_mark(name: str, value: Any) -> bool:
+    return name in MARKS and isinstance(value, bool)
+
+
+def _has_own_attributes(item: dict[str, Any]) -> bool:
+    return not all(_is_mark(*own) for own in item.get("attributes", {}).items())

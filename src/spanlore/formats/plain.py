@@ -6,14 +6,11 @@ from typing import TextIO
 
 from spanlore.core.document import Document
 from spanlore.core.errors import Notices
-from spanlore.core.files import open_text
 from spanlore.formats.request import Request
 
 
 def read(path: Path, request: Request) -> Iterator[Document]:
-    with open_text(path, newline="") as text:
-        content = text.read()
-    yield Document(content, id=str(path), origin=str(path))
+    yield Document(request.text(path, newline=""), id=str(path), origin=str(path))
 
 
 def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:

@@ -12,8 +12,10 @@ from spanlore.core.validation import validated
 from spanlore.formats.offsets import Claim
 from spanlore.formats.records import Label, Text, converted, json_line, present
 from spanlore.formats.request import Request
-from spanlore.formats.standoff import Draft, note_lost_clusters, settled
+from spanlore.formats.standoff import Draft, note_lost_clusters, settled, with_checks
 from spanlore.formats.tokens import Tokens, note_lost_scores
+
+_WHOLE_TEXT_VIEWS = (None, "ner_manual", "spans_manual", "relations", "blocks", "review", "pages")
 
 
 class _Span(BaseModel, defer_build=True):
@@ -55,10 +57,10 @@ def read(path: Path, request: Request) -> Iterator[Document]:
 
 
 def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
-    for document in documents:
+    for document, is_checked in with_checks(documents):
         note_lost_scores(document, notices)
         note_lost_clusters(document, notices)
-        record = _record(document)
+        record = _record(document) | present(answer="accept" if is_checked else None)
         out.write(
             json_line(record | {k: v for k, v in document.extra.items() if k not in _Task.model_fields})
         )
@@ -68,7 +70,20 @@ def _draft(record: Any, where: str, request: Request) -> Draft:
     task = validated(_Task, record, where)
     # A file that was made for Prodigy, not by it, has spans and no answers.
     accepted = task.spans is not None if task.answer is None else task.answer.lower() == "accept"
+    view = (task.model_extra or {}).get("_view_id")
     draft = Draft(task.text, where, task.id, task.model_extra or {}, annotated=accepted)
+    # Older exports name no view. There, a span that a model asked about has its rank or source.
+    asked = (
+        view is None
+        and task.answer
+        and not task.tokens
+        and any({"rank", "source"} & own.keys() for own in record.get("spans") or ())
+    )
+    if accepted and (asked or view not in _WHOLE_TEXT_VIEWS):
+        request.notices.add(
+            "single-question", "Answers to single questions, which say nothing of the rest of a text", where
+        )
+        draft.annotated, draft.is_partial = bool(task.spans), bool(task.spans)
     if not accepted:
         request.notices.add("not-accepted", "Tasks that were not accepted, read as unlabelled", where)
         return draft
@@ -143,5 +158,4 @@ def _record(document: Document) -> dict[str, Any]:
             for e in document.entities
         ],
         relations=relations or None,
-        answer=None if document.entities is None else "accept",
     )

@@ -1,5 +1,6 @@
 """Documents from files, folders and standard input."""
 
+import codecs
 import shutil
 import sys
 import tempfile
@@ -7,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -16,26 +18,35 @@ from spanlore.core.files import suffix_of
 from spanlore.core.output import PathLike
 from spanlore.formats import (
     brat,
+    citations,
     conll,
     conll2012,
+    conllu,
     docbin,
     doccano,
+    docx,
     dygie,
+    frames,
+    gliner,
+    html,
     huggingface,
     jsonl,
     label_studio,
-    office,
     parquet,
+    pdf,
     plain,
     prodigy,
+    pubtator,
     reviews,
     spert,
     tables,
+    webanno,
 )
 from spanlore.formats.offsets import COUNTINGS
-from spanlore.formats.recognise import SUFFIXES, is_brat, recognise
+from spanlore.formats.recognise import SUFFIXES, recognise
 from spanlore.formats.repair import repaired
 from spanlore.formats.request import Request
+from spanlore.text.words import check_words
 
 Source = PathLike | Iterable[Document | Mapping[str, Any]]
 STANDARD_INPUT = Path("-")
@@ -57,11 +68,20 @@ READERS: dict[str, Callable[[Path, Request], Iterator[Document]]] = {
     "csv": tables.read_csv,
     "tsv": tables.read_csv,
     "xlsx": tables.read_xlsx,
-    "html": office.read_html,
-    "pdf": office.read_pdf,
-    "docx": office.read_docx,
+    "html": html.read,
+    "pdf": pdf.read,
+    "docx": docx.read,
+    "conllu": conllu.read,
+    "gliner": gliner.read,
+    "pubtator": pubtator.read,
+    "webanno": webanno.read,
+    "label-studio-csv": label_studio.read_table,
+    "medline": citations.read,
+    "ris": citations.read,
     "reviews": reviews.read,
 }
+# The files of one folder are one export, perhaps with a file for each annotator.
+_READ_TOGETHER = {"brat": brat.read_together, "doccano": doccano.read_together}
 
 
 class Corpus(list[Document]):
@@ -74,21 +94,47 @@ def read(
     path: PathLike,
     format: str | None = None,
     *,
-    text_column: str | None = None,
+    text_column: str | Sequence[str] | None = None,
     offsets: str | None = None,
     annotated: Sequence[str] | None = None,
+    **options: Any,
 ) -> Corpus:
     """Read a file or a folder. The format is recognised from each file unless one is named.
 
-    `text_column` names a table's text. `offsets` says how a labelling tool's export counts characters.
+    `text_column` and `id_column` name a table's columns, and `token_column` and `tag_column` those of token rows.
+    `encoding` is that of text files, and `offsets` says how a labelling tool's export counts characters.
     `annotated` lists the only entity labels that were looked for.
     """
     notices = Notices()
     corpus = Corpus(
-        stream(path, format, notices=notices, text_column=text_column, offsets=offsets, annotated=annotated)
+        stream(
+            path,
+            format,
+            notices=notices,
+            text_column=text_column,
+            offsets=offsets,
+            annotated=annotated,
+            **options,
+        )
     )
     corpus.notices = notices
     return corpus
+
+
+class Stream(Iterator[Document]):
+    """Documents as they are read, with the `notices` of that so far."""
+
+    def __init__(self, path: Path, request: Request) -> None:
+        self.path, self.notices, self._documents = path, request.notices, documents_in(path, request)
+
+    def __next__(self) -> Document:
+        return next(self._documents)
+
+
+def name_of(source: Source) -> str:
+    return str(
+        source.path if isinstance(source, Stream) else source if isinstance(source, str | Path) else ""
+    )
 
 
 def stream(
@@ -96,45 +142,66 @@ def stream(
     format: str | None = None,
     *,
     notices: Notices | None = None,
-    text_column: str | None = None,
+    text_column: str | Sequence[str] | None = None,
     offsets: str | None = None,
     annotated: Sequence[str] | None = None,
+    **options: Any,
 ) -> Iterator[Document]:
     """`read`, one document at a time. Repairs are added to `notices`."""
-    return documents_in(Path(path), checked_request(format, text_column, offsets, notices, annotated))
+    return Stream(
+        Path(path), checked_request(format, notices, annotated, text_column, offsets=offsets, **options)
+    )
 
 
 def checked_request(
-    format: str | None,
-    text_column: str | None,
-    offsets: str | None,
+    format: str | None = None,
     notices: Notices | None = None,
     annotated: Sequence[str] | None = None,
+    text_column: str | Sequence[str] | None = None,
+    id_column: str | None = None,
+    token_column: str | int | None = None,
+    tag_column: str | int | Sequence[str | int] | None = None,
+    encoding: str | None = None,
+    offsets: str | None = None,
 ) -> Request:
     format, offsets = (name and name.lower().replace("_", "-") for name in (format, offsets))
     for kind, name, known in (("format", format, READERS), ("way of counting", offsets, COUNTINGS)):
         if name is not None and name not in known:
             raise SpanloreError(f"unknown {kind} {name!r}. Choose from: {', '.join(known)}.")
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise SpanloreError(f"unknown encoding {encoding!r}. Give a name such as utf-8 or cp1250.") from None
     return Request(
         format,
-        text_column,
+        _several(text_column),
+        id_column,
+        None if token_column is None else str(token_column),
+        _several(tag_column),
+        encoding and codecs.lookup(encoding).name,
         offsets,
         Notices() if notices is None else notices,
-        annotated=[annotated] if isinstance(annotated, str) else annotated or None,
+        annotated=_several(annotated) or None,
     )
+
+
+def _several(names: str | int | Sequence[str | int] | None) -> list[str]:
+    return list(map(str, [names] if isinstance(names, str | int) else names or ()))
 
 
 def documents_in(path: Path, request: Request) -> Iterator[Document]:
     found = False
     files = files_in(path, request.notices, every=request.format not in (None, "brat"))
-    for annotated, group in groupby(files, lambda file: request.format in (None, "brat") and is_brat(file)):
-        for document in _mended(brat.read_together(group, request), request) if annotated else ():
-            found = True
-            yield document
-        for file in () if annotated else group:
+    for kind, group in groupby(_with_formats(files, request), itemgetter(1)):
+        if kind in _READ_TOGETHER:
+            for document in _mended(_READ_TOGETHER[kind]((file for file, _ in group), request), request):
+                found = True
+                yield document
+            continue
+        for file, _ in group:
             held = False
             with request.guarded({"file": str(file), "note": "the file was not read past this fault"}):
-                for document in file_documents(file, request):
+                for document in file_documents(file, replace(request, format=kind or request.format)):
                     found = held = True
                     yield document
                 if not held and file != path:
@@ -150,11 +217,20 @@ def file_documents(file: Path, request: Request) -> Iterator[Document]:
                 name = None if document.id == str(copy) else document.id
                 yield replace(document, id=name, origin=document.origin.replace(str(copy), copy.name))
         return
+    yield from _mended(READERS[_format_of(file, request)](file, request), request)
+
+
+def _with_formats(files: Iterable[Path], request: Request) -> Iterator[tuple[Path, str | None]]:
+    for file in files:
+        with request.guarded({"file": str(file)}):
+            yield file, None if file == STANDARD_INPUT else _format_of(file, request)
+
+
+def _format_of(file: Path, request: Request) -> str:
     try:
-        reader = READERS[request.format or recognise(file, request)]
+        return request.format or recognise(file, request)
     except OSError as error:
         raise SpanloreError(f"cannot be read: {error.strerror}. Check the file.", str(file)) from error
-    yield from _mended(reader(file, request), request)
 
 
 @contextmanager
@@ -177,11 +253,13 @@ def documents_of(source: Source, notices: Notices) -> Iterator[Document]:
         return
     if isinstance(source, Corpus):
         notices.extend(source.notices)
-    for number, item in enumerate(source, start=1):
+    for number, item in enumerate(frames.records_of(source), start=1):
         document = (
             item if isinstance(item, Document) else jsonl.from_record(item, f"record {number}", notices)
         )
         yield repaired(document, notices)
+    if isinstance(source, Stream) and source.notices is not notices:
+        notices.extend(source.notices)
 
 
 def files_in(path: Path, notices: Notices, every: bool = False) -> Iterator[Path]:
@@ -209,5 +287,17 @@ def files_in(path: Path, notices: Notices, every: bool = False) -> Iterator[Path
 def _mended(documents: Iterable[Document], request: Request) -> Iterator[Document]:
     for document in documents:
         with request.guarded(document.text):
+            check_words(document)
+            document = _identified(document, request.id_column) if request.id_column else document
             marked = with_annotated(document, request.annotated) if request.annotated else document
             yield repaired(marked, request.notices)
+
+
+def _identified(document: Document, column: str) -> Document:
+    """An id that it had goes among its other keys."""
+    keys = dict(document.extra) | ({} if document.id is None else {"source_id": document.id})
+    wanted = (column.strip().casefold(), f"source_{column.strip().casefold()}")
+    key = next((key for key in keys if key.casefold() in wanted), None)
+    if key is None and wanted[0] != "id":
+        raise SpanloreError(f"found no id column {column!r} among {list(keys)[:20]}.", document.place)
+    return document if key is None else replace(document, id=keys.pop(key), extra=keys)

@@ -2,14 +2,28 @@
 
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from spanlore.core.errors import SpanloreError
-from spanlore.core.files import numbered_lines, opened_by_library, suffix_of
-from spanlore.formats import brat, conll, conll2012, doccano, huggingface, label_studio, prodigy
+from spanlore.core.files import opened_by_library, suffix_of
+from spanlore.formats import (
+    brat,
+    citations,
+    conll,
+    conll2012,
+    conllu,
+    doccano,
+    huggingface,
+    label_studio,
+    prodigy,
+    pubtator,
+    webanno,
+)
 from spanlore.formats.records import converted
 from spanlore.formats.request import Request
 
@@ -22,12 +36,17 @@ SUFFIXES = {
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
     **{f".{name}": name for name in ("pdf", "docx", "xlsx", "parquet", "spacy")},
     ".ann": "brat",
+    ".conllu": "conllu",
+    ".pubtator": "pubtator",
+    **dict.fromkeys((".nbib", ".medline"), "medline"),
+    ".ris": "ris",
 }
 _BINARY = ("pdf", "docx", "xlsx", "parquet", "spacy")
 _SIGNATURES = {b"%PDF-": "pdf", b"PAR1\x15": "parquet", b"x\x9c": "spacy", b"SQLite format 3\0": "reviews"}
 _UNREAD = (".xml", ".rtf", ".doc", ".xls", ".odt", ".ods")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 _HTML_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE)
+_STRUCTURE = re.compile(r'\s*(<[\w?!/]|[\[{]+\s*(["\[{]|$)|[\]}],?$|"[^"]*":|[\w.-]+\t)')
 _SAMPLE = 200
 
 
@@ -42,16 +61,45 @@ def recognise(path: Path, request: Request) -> str:
             f"{suffix} files cannot be read. Save it as text, docx, xlsx or PDF, or pass --format text.",
             str(path),
         )
-    lines = [line[:1000] for _, line in islice(numbered_lines(path), _SAMPLE)]
+    lines = [line[:1000] for _, line in islice(request.lines(path), _SAMPLE)]
     if _JSON_START.match("\n".join(lines)):
-        return _kind_of_json(path)
+        return _kind_of_json(path, request)
     if _HTML_START.match("\n".join(lines)):
         return "html"
-    if next(filter(str.strip, lines), "").lower().startswith(conll2012.BEGIN):
+    first = next(filter(str.strip, lines), "")
+    if first.lower().startswith(conll2012.BEGIN):
         return "conll2012"
-    if request.text_column and SUFFIXES.get(suffix, "csv") == "csv":
+    if first.startswith(webanno.OPENING):
+        return "webanno"
+    if pubtator.PASSAGE.match(first):
+        return "pubtator"
+    if any(map(citations.OPENING.match, lines[:10])):
+        return "ris"
+    if label_studio.is_table(lines):
+        return "label-studio-csv"
+    if request.text_columns and SUFFIXES.get(suffix, "csv") == "csv":
         return "csv"
-    return "conll" if conll.resembles(lines) else SUFFIXES.get(suffix, "text")
+    if request.token_column or request.tag_columns:
+        return "conll"
+    kind = (
+        "conllu"
+        if conllu.resembles(lines)
+        else "conll"
+        if conll.resembles(lines)
+        else SUFFIXES.get(suffix, "text")
+    )
+    if kind == "text" and ((suffix and suffix not in SUFFIXES) or _looks_structured(lines)):
+        message = "Files of no known structure, each read as one page of prose (--format overrides)"
+        request.notices.add("as-prose", message, str(path))
+    return kind
+
+
+def _looks_structured(lines: list[str]) -> bool:
+    """As markup, JSON or rows of as many cells."""
+    rows = list(filter(str.strip, lines))
+    cells = [Counter(row.count(mark) for row in rows) for mark in "\t|;,"]
+    even = any(count and times > max(2, 0.8 * len(rows)) for own in cells for count, times in own.items())
+    return even or 2 * sum(bool(_STRUCTURE.match(row)) for row in rows) > len(rows)
 
 
 def is_brat(path: Path) -> bool:
@@ -71,9 +119,9 @@ def by_signature(path: Path) -> str | None:
     return next((name for signature, name in _SIGNATURES.items() if start.startswith(signature)), None)
 
 
-def _kind_of_json(path: Path) -> str:
+def _kind_of_json(path: Path, request: Request) -> str:
     """The first records may have no spans to tell by, so the search goes on while they hint at an export."""
-    records = converted(path, Request(set_aside=lambda *_: None), lambda record, _: record)
+    records = converted(path, replace(request, set_aside=lambda *_: None), lambda record, _: record)
     fallback = None
     for number, record in enumerate(records):
         if isinstance(record, dict):
@@ -94,6 +142,8 @@ def _kind_of_record(record: Mapping[str, Any]) -> str | None:
         return "jsonl"
     if "text" in record and prodigy.is_task(record) and "entities" not in record:
         return "prodigy"
+    if "tokenized_text" in record:
+        return "gliner"
     if huggingface.has_tags(record):
         return "huggingface"
     if "text" not in record and "sentences" in record:

@@ -13,7 +13,6 @@ from pydantic import (
 )
 
 from spanlore.core.errors import SpanloreError
-from spanlore.core.files import numbered_lines, open_text
 from spanlore.formats.request import Request
 
 
@@ -36,10 +35,10 @@ Made = TypeVar("Made")
 
 def converted(path: Path, request: Request, convert: Callable[[Any, str], Made]) -> Iterator[Made]:
     """What `convert` makes of each record and its place: one a line, or the items of a single JSON value."""
-    lines = ((number, line) for number, line in numbered_lines(path) if line.strip())
+    lines = ((number, line) for number, line in request.lines(path) if line.strip())
     for position, (number, line) in enumerate(lines):
         if position == 0 and (line.lstrip().startswith("[") or line.strip() == "{"):
-            for item, where in _items(path):
+            for item, where in _items(path, request):
                 with request.guarded(item):
                     yield convert(item, where)
             return
@@ -64,9 +63,8 @@ def present(**values: Any) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
 
 
-def _items(path: Path) -> Iterator[tuple[Any, str]]:
-    with open_text(path) as text:
-        value = parsed(text.read(), path, 1)
+def _items(path: Path, request: Request) -> Iterator[tuple[Any, str]]:
+    value = parsed(request.text(path), path, 1)
     for number, item in enumerate(value if isinstance(value, list) else [value], start=1):
         yield item, f"{path}, item {number}"
 

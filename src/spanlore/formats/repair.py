@@ -42,9 +42,8 @@ def repaired(document: Document, notices: Notices) -> Document:
         return unique
 
     entities, relations, clusters = document.entities, document.relations, document.clusters
-    for label in sorted(
-        {entity.label for entity in entities or () if not looked_for(document, entity.label)}
-    ):
+    unsought = {entity.label for entity in entities or () if not looked_for(document, entity.label)}
+    for label in sorted(unsought) if document.annotated_labels else ():
         message = "Labels that a document has, though they are not among those annotated in it"
         notices.add("not-annotated", message, f"{document.place}: {label}")
     if not (entities or relations or clusters):

@@ -1,16 +1,21 @@
 """The rows of CSV, TSV and xlsx files, under a header that the caller can recognise."""
 
 import csv
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import re
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from spanlore.core.errors import Notices, SpanloreError, needs
-from spanlore.core.files import check_unpacked_size, open_text, opened_by_library
+from spanlore.core.files import check_unpacked_size, lines_of, opened_by_library
+from spanlore.formats.request import Request
 
 _SEPARATORS = ",;\t|"
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _ROWS_TO_HEADER = 30
 _LONGEST_CELL = 2**31 - 1
 Row = tuple[int, Sequence[Any]]
@@ -29,18 +34,40 @@ def cell_text(cell: Any) -> str:
     return "" if cell is None else str(cell).strip()
 
 
-def csv_sheets(path: Path, is_header: IsHeader, notices: Notices) -> Iterator[Sheet]:
-    return _headed(_csv_rows(path, is_header), f"{path}, line", is_header, notices)
+def csv_sheets(path: Path, is_header: IsHeader, request: Request) -> Iterator[Sheet]:
+    return _headed(_csv_rows(path, is_header, request), f"{path}, line", is_header, request.notices)
 
 
 def xlsx_sheets(path: Path, is_header: IsHeader, notices: Notices) -> Iterator[Sheet]:
     """Every sheet that has the header, or else the first."""
     with needs("files"):
         from openpyxl import load_workbook
+        from openpyxl.utils.escape import unescape
 
     def rows(sheet: Any) -> Iterator[Row]:
-        with opened_by_library(path, "an Excel workbook"):
-            yield from enumerate((list(map(_value, row)) for row in sheet.rows), start=1)
+        with opened_by_library(path, "an Excel workbook"), closing(formulas(sheet.title)) as written:
+            for number, row in enumerate(sheet.rows, start=1):
+                # A cell that is stored but has no value is merely styled, or a formula that was never computed.
+                if hollow := [
+                    at
+                    for at, cell in enumerate(row)
+                    if cell.value is None and cell.data_type == "n" and hasattr(cell, "row")
+                ]:
+                    cells = next(own for at, own in written if at == number)
+                    if any(cells[at] is not None for at in hollow):
+                        message = (
+                            "Rows with a formula that has no value, read as empty; save it in a spreadsheet"
+                        )
+                        notices.add("formula", message, f"{path}, {sheet.title} row {number}")
+                yield (
+                    number,
+                    [unescape(cell.value) if isinstance(cell.value, str) else _value(cell) for cell in row],
+                )
+
+    def formulas(title: str) -> Generator[Row, None, None]:
+        with path.open("rb") as file, closing(load_workbook(file, read_only=True)) as book:
+            book[title].reset_dimensions()
+            yield from enumerate(book[title].values, start=1)
 
     with opened_by_library(path, "an Excel workbook"), path.open("rb") as file:
         check_unpacked_size(path)
@@ -70,26 +97,36 @@ def _value(cell: Any) -> Any:
     return f"{cell.value:0{len(cell.number_format)}}" if padded else cell.value
 
 
-def _csv_rows(path: Path, is_header: IsHeader) -> Iterator[Row]:
+def _csv_rows(path: Path, is_header: IsHeader, request: Request) -> Iterator[Row]:
     csv.field_size_limit(_LONGEST_CELL)
-    with open_text(path, newline="") as text:
-        sample = list(islice(text, _ROWS_TO_HEADER))
+    sample = [line for _, line in islice(request.lines(path), _ROWS_TO_HEADER)]
 
-        def fit(separator: str) -> tuple[bool, int]:
-            rows = [row for line in sample for row in csv.reader([line], delimiter=separator)]
-            header = next(filter(is_header, rows), None)
-            return header is not None, len(header or next(filter(None, rows), ()))
+    def fit(separator: str) -> tuple[bool, int]:
+        rows = [row for line in sample for row in csv.reader([line], delimiter=separator)]
+        header = next(filter(is_header, rows), None)
+        return header is not None, len(header or next(filter(None, rows), ()))
 
-        separator = max(_SEPARATORS, key=fit)
-        alone = fit(separator)[1] == 1
-        # Only a header typed as "id, text" shows that a cell's first spaces are not its own.
-        header = next((line for line in sample if is_header(line.split(separator))), "")
-        reader = csv.reader(
-            chain(sample, text),
-            delimiter="\0" if alone else separator,
-            skipinitialspace=f"{separator} " in header,
-            strict=not alone,
+    separator = max(_SEPARATORS, key=fit)
+    width = fit(separator)[1]
+    # Only a header typed as "id, text" shows that a cell's first spaces are not its own.
+    header = next((line for line in sample if is_header(line.split(separator))), "")
+    quoted = partial(_quoted_rows, path, request, separator if width > 1 else "\0", f"{separator} " in header)
+    if width == 1 or separator == "\t":  # such files are often written without any quoting
+        tabs = dropwhile(
+            width.__gt__, (line.count("\t") + 1 for _, line in request.lines(path) if line.strip())
         )
+        is_even = width > 1 and all(cells == width for cells in tabs)
+        if is_even or not _is_well_quoted(quoted()):
+            return (
+                (n, list(map(_unquoted, line.split("\t") if width > 1 else [line])))
+                for n, line in request.lines(path)
+            )
+    return quoted()
+
+
+def _quoted_rows(path: Path, request: Request, separator: str, spaced: bool) -> Iterator[Row]:
+    with request.open(path, newline="") as file:
+        reader = csv.reader(lines_of(file, path), delimiter=separator, skipinitialspace=spaced, strict=True)
         try:
             yield from ((reader.line_num, row) for row in reader)
         except csv.Error as error:
@@ -97,6 +134,18 @@ def _csv_rows(path: Path, is_header: IsHeader) -> Iterator[Row]:
                 f"a quotation mark is not closed, or text follows one ({error}). Double the marks inside a cell.",
                 f"{path}, line {reader.line_num}",
             ) from None
+
+
+def _is_well_quoted(rows: Iterable[Row]) -> bool:
+    try:
+        deque(rows, maxlen=0)
+    except SpanloreError:
+        return False
+    return True
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
 def _headed(rows: Iterable[Row], place: str, is_header: IsHeader, notices: Notices) -> Iterator[Sheet]:

@@ -1,6 +1,7 @@
 """SpERT JSON: an array of tokenised texts. A relation names its arguments by their place in `entities`."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -37,7 +38,10 @@ class _Document(BaseModel, defer_build=True):
 
 
 def read(path: Path, request: Request) -> Iterator[Document]:
-    return converted(path, request, _document)
+    """SpERT needs the key `relations`, so they count as annotated only if the file has one."""
+    documents = list(converted(path, request, _document))
+    related = any(document.relations for document in documents)
+    return (document if related else replace(document, relations=None) for document in documents)
 
 
 def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
@@ -70,6 +74,10 @@ def _relation(row: _Relation, entities: list[Entity], where: str) -> Relation:
 def _record(document: Document, notices: Notices) -> dict[str, Any]:
     note_lost_scores(document, notices)
     note_lost_clusters(document, notices)
+    if document.entities is None:
+        notices.add(
+            "unannotated-written", "Unannotated documents written as having no entities", document.place
+        )
     entities = document.entities or ()
     tokens = Tokens.of(document, [entity.span for entity in entities])
     relations = [
@@ -78,9 +86,8 @@ def _record(document: Document, notices: Notices) -> dict[str, Any]:
     ]
     record = present(
         tokens=tokens.texts,
-        entities=document.entities
-        and [{"type": e.label, **tokens.range_of(e.span)._asdict()} for e in entities],
-        relations=None if document.relations is None else relations,
+        entities=[{"type": e.label, **tokens.range_of(e.span)._asdict()} for e in entities],
+        relations=relations,
         orig_id=document.id,
     )
     return record | {key: value for key, value in document.extra.items() if key not in _Document.model_fields}

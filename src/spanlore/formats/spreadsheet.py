@@ -1,38 +1,14 @@
-"""Entities or triples as CSV that is safe to open in a spreadsheet."""
+"""Entities and triples as CSV or xlsx."""
 
-import csv
 from collections.abc import Iterable
 from itertools import chain, islice
-from typing import Any, TextIO
+from pathlib import Path
+from typing import TextIO
 
 from spanlore.core.document import Document
 from spanlore.core.errors import Notices
-from spanlore.formats.graph import merged_graph, name_of
-
-_ENTITY_COLUMNS = (
-    "document",
-    "text",
-    "label",
-    "start",
-    "end",
-    "score",
-    "page",
-    "evidence",
-    "link_id",
-    "link_name",
-)
-_TRIPLE_COLUMNS = (
-    "head",
-    "relation",
-    "tail",
-    "head_label",
-    "tail_label",
-    "score",
-    "document",
-    "sentence",
-    "head_id",
-    "tail_id",
-)
+from spanlore.formats.result_rows import ENTITY_COLUMNS, TRIPLE_COLUMNS, entity_rows, triple_rows
+from spanlore.formats.table_writing import Table, write_csv, write_workbook
 
 
 def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
@@ -44,21 +20,18 @@ def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
 
 
 def write_entities(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
-    table = csv.writer(out)
-    table.writerow(_ENTITY_COLUMNS)
+    table = Table(ENTITY_COLUMNS)
     for number, document in enumerate(documents, start=1):
         if document.relations or document.clusters:
             notices.add(
                 "layers-lost", "Documents written without their relations and clusters", document.place
             )
-        for record in document.to_records():
-            row = record | {"document": name_of(document, number)}
-            table.writerow(_inert(row.get(column)) for column in _ENTITY_COLUMNS)
+        table.extend(entity_rows(document, number))
+    write_csv(table, out)
 
 
 def write_triples(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
-    table = csv.writer(out)
-    table.writerow(_TRIPLE_COLUMNS)
+    table = Table(TRIPLE_COLUMNS)
     for number, document in enumerate(documents, start=1):
         if document.relations is None:
             notices.add(
@@ -66,22 +39,15 @@ def write_triples(documents: Iterable[Document], out: TextIO, notices: Notices) 
                 "Documents that give no triples, as they have no relation layer",
                 document.place,
             )
-        for head, tail, label, score, sentence in merged_graph(document)[1]:
-            row = (
-                head.name,
-                label,
-                tail.name,
-                head.label,
-                tail.label,
-                score,
-                name_of(document, number),
-                sentence,
-                head.link_id,
-                tail.link_id,
-            )
-            table.writerow(map(_inert, row))
+        table.extend(triple_rows(document, number))
+    write_csv(table, out)
 
 
-def _inert(cell: Any) -> Any:
-    """A spreadsheet would run a cell that begins as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+def write_xlsx(documents: Iterable[Document], path: Path, notices: Notices) -> None:
+    tables = {"entities": Table(ENTITY_COLUMNS)}
+    for number, document in enumerate(documents, start=1):
+        tables["entities"].extend(entity_rows(document, number))
+        if document.relations is not None:
+            tables["relations"] = tables.get("relations") or Table(TRIPLE_COLUMNS)
+            tables["relations"].extend(triple_rows(document, number))
+    write_workbook(tables, path, notices)

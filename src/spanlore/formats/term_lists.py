@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from spanlore.core.errors import Notices, SpanloreError, needs
-from spanlore.core.files import numbered_lines, opened_by_library, suffix_of
+from spanlore.core.files import opened_by_library, suffix_of
 from spanlore.formats.recognise import SUFFIXES, by_signature
 from spanlore.formats.records import converted
 from spanlore.formats.request import Request
@@ -43,6 +43,7 @@ class TermRequest:
     label: str | None = None
     columns: Named = field(default_factory=dict)
     separator: str | None = None
+    encoding: str | None = None
 
 
 def read_terms(path: Path, request: TermRequest, notices: Notices) -> Iterator[TermRow]:
@@ -57,7 +58,10 @@ def read_terms(path: Path, request: TermRequest, notices: Notices) -> Iterator[T
 
 def _sheets(path: Path, request: TermRequest, notices: Notices) -> Iterator[Sheet]:
     kind = request.format or by_signature(path) or SUFFIXES.get(suffix_of(path), "text")
-    heads = partial(is_header, named=request.columns)
+    heads, files = (
+        partial(is_header, named=request.columns),
+        Request(encoding=request.encoding, notices=notices),
+    )
     if kind == "xlsx":
         return xlsx_sheets(path, heads, notices)
     if kind == "parquet":
@@ -66,17 +70,17 @@ def _sheets(path: Path, request: TermRequest, notices: Notices) -> Iterator[Shee
         raise SpanloreError(
             f"a {kind} file is no term list. Save it as CSV, or leave --terms out.", str(path)
         )
-    lines = [line for _, line in islice(numbered_lines(path), 30) if line.strip()]
+    lines = [line for _, line in islice(files.lines(path), 30) if line.strip()]
     if kind == "jsonl" or _JSON_START.match("".join(lines)):
-        return _json_sheet(path)
+        return _json_sheet(path, files)
     has_header = any(heads(re.split("[,;\t|]", line)) for line in lines)
     unquoted = [re.sub('"[^"]*"', "", line) for line in lines]
     has_cells = any(all(mark in line for line in unquoted) for mark in ("\t" if kind == "text" else ",;\t|"))
     if has_header or has_cells or request.columns:
-        return csv_sheets(path, heads, notices)
+        return csv_sheets(path, heads, files)
     if kind != "text":
         notices.add("no-header", _NO_HEADER, str(path))
-    names = ((number, [_unquoted(line)]) for number, line in numbered_lines(path) if line.strip())
+    names = ((number, [_unquoted(line)]) for number, line in files.lines(path) if line.strip())
     return iter([Sheet(f"{path}, line", (0, ["name"]), names)])
 
 
@@ -86,7 +90,7 @@ def _unquoted(line: str) -> str:
     return quoted[1].replace('""', '"') if quoted else line
 
 
-def _json_sheet(path: Path) -> Iterator[Sheet]:
+def _json_sheet(path: Path, files: Request) -> Iterator[Sheet]:
     """Records need not have the same keys, so a first pass gathers them."""
 
     def record(value: Any, where: str) -> dict[str, Any]:
@@ -94,8 +98,8 @@ def _json_sheet(path: Path) -> Iterator[Sheet]:
             raise SpanloreError('expected an object such as {"id": "7", "name": "gasket"}.', where)
         return value if isinstance(value, dict) else {"name": value}
 
-    keys = list({key: None for own in converted(path, Request(), record) for key in own})
-    rows = ([own.get(key) for key in keys] for own in converted(path, Request(), record))
+    keys = list({key: None for own in converted(path, files, record) for key in own})
+    rows = ([own.get(key) for key in keys] for own in converted(path, files, record))
     yield from [Sheet(f"{path}, record", (1, keys), enumerate(rows, start=1))] if keys else ()
 
 

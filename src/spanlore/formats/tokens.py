@@ -4,32 +4,47 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
-from spanlore.core.document import Document, Span
+from spanlore.core.document import Document, Entity, Span
 from spanlore.core.errors import Notices, SpanloreError
+from spanlore.formats.columns import UNNAMED
 from spanlore.text.layout import Layout, covering
+from spanlore.text.tags import Tag, ranges_from_tags
 from spanlore.text.words import join_tokens
 
 _ONE_LINE = re.compile(r"\S(?:[^\t\n\r]*\S)?")
 
 
 class TokenText:
-    """For a reader: the text that sentences of tokens make."""
+    """For a reader: the text that sentences of tokens make. A token of white space is part of it, but no word."""
 
     def __init__(self, sentences: Sequence[Sequence[str]], where: str) -> None:
         self._text, self._words, self._sentences = join_tokens(sentences)
+        self._words_before = list(
+            accumulate((bool(token.strip()) for own in sentences for token in own), initial=0)
+        )
         self._where = where
 
     def span(self, first: int, end: int) -> Span:
-        if not 0 <= first < end <= len(self._words):
+        if not 0 <= first < end < len(self._words_before):
             raise SpanloreError(
                 f"an annotation points at tokens {first} to {end - 1}, "
-                f"but there are tokens 0 to {len(self._words) - 1}. Correct its indices.",
+                f"but there are tokens 0 to {len(self._words_before) - 2}. Correct its indices.",
                 self._where,
             )
+        first, end = self._words_before[first], self._words_before[end]
+        if first == end:
+            raise SpanloreError("an annotation holds only a blank token. Move it to a word.", self._where)
         return Span(self._words[first].start, self._words[end - 1].end)
+
+    def entities(self, tags: Sequence[Tag], notices: Notices, first: int = 0) -> list[Entity]:
+        """Of the tokens from `first` on."""
+        ranges = ranges_from_tags(tags)
+        if any(label == UNNAMED for _, label in ranges):
+            notices.add("unnamed", f"Documents whose tags name no label, read as {UNNAMED}", self._where)
+        return [Entity(*self.span(first + start, first + end), label) for (start, end), label in ranges]
 
     def document(self, **fields: Any) -> Document:
         return Document(

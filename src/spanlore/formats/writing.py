@@ -61,6 +61,7 @@ _TEXT_WRITERS = {
 WRITERS: dict[str, Writer] = {suffix: _as_text(write) for suffix, write in _TEXT_WRITERS.items()} | {
     ".parquet": parquet.write,
     ".hf.parquet": huggingface.write_parquet,
+    ".xlsx": spreadsheet.write_xlsx,
     ".spacy": docbin.write,
     ".brat": brat.write,
 }
@@ -74,7 +75,9 @@ _HOLD_DRAFTS = (
     ".entities.csv",
     ".triples.csv",
     ".graphml",
+    ".xlsx",
 )
+_HOLD_ATTRIBUTES = (*_HOLD_DRAFTS, ".brat", ".txt")
 _LOSE_LINKS = (
     ".conll",
     ".conll2012",
@@ -86,9 +89,14 @@ _LOSE_LINKS = (
 )
 
 
-def write(documents: Iterable[Document], path: PathLike, *, overwrite: bool = False) -> Notices:
-    """Write in the format that the suffix names. Returns notices of what that format could not hold."""
-    target, notices = Path(path), Notices()
+def write(
+    documents: Iterable[Document], path: PathLike, *, overwrite: bool = False, notices: Notices | None = None
+) -> Notices:
+    """Write in the format that the suffix names. Returns notices of what that format could not hold.
+
+    They are added to `notices`, if those of reading are given; a page shows them all.
+    """
+    target, notices = Path(path), Notices() if notices is None else notices
     check_output(target, overwrite)
     with replacing(target) as draft:
         writer = _writer_for(target)
@@ -121,6 +129,10 @@ def _noting_losses(documents: Iterable[Document], writer: Writer, notices: Notic
             raise SpanloreError(
                 f"is a draft, and a {suffix} file would pass it off as checked. {advice}", document.place
             )
+        if suffix not in _HOLD_ATTRIBUTES and any(
+            own.attributes for layer in (document.entities, document.relations) for own in layer or ()
+        ):
+            notices.add("attributes-lost", "Documents written without their attributes", document.place)
         if suffix in _LOSE_LINKS and any(entity.links for entity in document.entities or ()):
             notices.add("links-lost", "Documents written without their links", document.place)
         if (

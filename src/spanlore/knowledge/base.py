@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import astuple, dataclass, field
 from functools import cached_property
@@ -48,32 +48,38 @@ class KnowledgeBase:
         self,
         *paths: PathLike,
         format: str | None = None,
-        text_column: str | None = None,
+        text_column: str | Sequence[str] | None = None,
         offsets: str | None = None,
         terms: bool = False,
         label: str | None = None,
         columns: Named | None = None,
         separator: str | None = None,
+        **options: Any,
     ) -> Changes:
         """Add files and folders. An unchanged file is skipped and a changed one replaced.
 
         With `terms` they are term lists. `label` is for terms that have none, `columns` gives the heading of any of
         "id", "name", "synonyms", "label" and "description", and `separator` stands between synonyms in a cell.
 
+        Other keywords are those of `spanlore.read`.
         A file that cannot be read does not stop the others; the error comes once they are stored.
         """
         changes, faults = Changes(), []
-        request = checked_request(format, text_column, offsets, changes.notices)
+        request = checked_request(
+            format, changes.notices, text_column=text_column, offsets=offsets, **options
+        )
         if not terms and (label or columns or separator):
             raise SpanloreError(
                 "--label, --separator and the columns of terms are for term lists. Add --terms."
             )
-        if terms and (text_column or offsets):
+        if terms and (request.text_columns or request.offsets):
             raise SpanloreError(
                 "--text-column and --offsets are for documents. A term list has a --name-column."
             )
         listing = (
-            TermRequest(request.format, label and label.strip(), columns or {}, separator) if terms else None
+            TermRequest(request.format, label and label.strip(), columns or {}, separator, request.encoding)
+            if terms
+            else None
         )
         every = request.format not in (None, "brat")
         files = [file for path in paths for file in formats.files_in(Path(path), changes.notices, every)]
@@ -199,9 +205,10 @@ def _digest(file: Path, request: Request, listing: TermRequest | None) -> str:
     parts = [
         str(FORMAT_VERSION),
         request.format or "",
-        request.text_column or "",
+        "\n".join(request.text_columns),
         request.offsets or "",
         *([repr(listing)] if listing else []),
+        *filter(None, (request.id_column, request.token_column, *request.tag_columns, request.encoding)),
     ]
     for own in filter(None, (file, annotations_of(file) if is_brat(file) else None)):
         with own.open("rb") as content:

@@ -12,12 +12,15 @@ from spanlore.knowledge.consulted import Knowledge
 from spanlore.knowledge.meanings import SentenceEncoder
 from spanlore.knowledge.retrieval.retriever import Retriever
 from spanlore.methods.candidates import Overlap
+from spanlore.text.affixes import affixes_in, without_affixes
 from spanlore.text.layout import Layout
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
     from spanlore.backends.torch.encoder import Encoder
+
+_ODD_SHARE = 0.002  # of entities, that may cross a wall without taking it away from the rest
 
 
 class Inventory(BaseModel):
@@ -28,6 +31,18 @@ class Inventory(BaseModel):
     relation_labels: list[str] = []
     coreference: bool = False
     worded: bool = False  # whether it takes new labels by their words
+    line_walls: bool = False  # whether its entities end with a list's line or a table's cell
+    prefixes: list[str] = []  # that its entities leave out of a word
+    suffixes: list[str] = []
+
+    def laid_out(self, layout: Layout) -> Layout:
+        """As the model reads it, in training and extraction."""
+        layout = (
+            without_affixes(layout, self.prefixes, self.suffixes)
+            if self.prefixes or self.suffixes
+            else layout
+        )
+        return layout.with_line_walls() if self.line_walls else layout
 
     @property
     def is_imported(self) -> bool:
@@ -39,6 +54,16 @@ class Inventory(BaseModel):
     ) -> Self | None:
         """With `asked` in place of its labels, whose meanings are `known`; `None` if the method can only add them."""
         return None
+
+
+def reading_of(layouts: Sequence[Layout]) -> dict[str, Any]:
+    """The part of any inventory that says where the data's entities may begin and end."""
+    prefixes, suffixes = affixes_in(layouts)
+    inside = sum(
+        len(own.inside_entities() & {*own.with_line_walls().walls} - {*own.walls}) for own in layouts
+    )
+    entities = sum(len(own.document.entities or ()) for own in layouts)
+    return {"line_walls": inside <= _ODD_SHARE * entities, "prefixes": prefixes, "suffixes": suffixes}
 
 
 class Setup(NamedTuple):

@@ -7,10 +7,12 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from spanlore.core.labels import LabelMeaning
 from spanlore.knowledge.meanings import DEFAULT_ENCODER
+from spanlore.text.cues import Cues
 
 # What a model that was saved without a setting did. It goes on doing so, whatever the default is.
 FORMERLY = {
     "abbreviations": False,
+    "attributes": False,
     "recurring_names": 0.0,
     "caseless_share": 0.0,
     "invented_share": 0.0,
@@ -43,6 +45,8 @@ class TrainingSettings(BaseModel):
     context: int = Field(32, ge=0)
     labels: dict[str, LabelMeaning] = {}
     abbreviations: bool = True
+    attributes: bool = True
+    cues: Cues = Cues()
     sentence_encoder: str = DEFAULT_ENCODER
 
     @property

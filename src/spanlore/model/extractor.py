@@ -1,6 +1,6 @@
 """The public object: a trained model."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import tee
@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from spanlore import formats
+from spanlore.core.configuration import checked_settings
 from spanlore.core.document import Document
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.labels import LabelSource, read_labels
 from spanlore.core.output import PathLike
+from spanlore.formats.frames import texts_of
 from spanlore.knowledge.base import KnowledgeBase, store_of
 from spanlore.model.classifiers import is_classifier
 from spanlore.model.hub import local_folder
@@ -20,13 +22,15 @@ from spanlore.model.provenance import sentences_of
 from spanlore.model.storage import read_classifier, read_model, write_model
 from spanlore.scoring import Pair, Scores, score_pairs
 from spanlore.scoring.evaluation import reported
+from spanlore.text.cues import Cues
 
 
 class Extractor:
     """Made by `spanlore.train` or `spanlore.load`. `notices` holds what those repaired or left out."""
 
-    def __init__(self, model: Model, notices: Notices) -> None:
+    def __init__(self, model: Model, notices: Notices, name: str = "") -> None:
         self._model, self.notices = model, notices
+        self._name = name or f"a {model.weights.name} model on {model.settings.encoder}"
         if model.knowledge and model.predictor.retriever is None and model.knowledge.terms is None:
             advice = "this model looks names up only if it is trained with --kb, and a template model never"
             notices.add("unused-knowledge", f"The knowledge base is not read: {advice}.")
@@ -45,18 +49,32 @@ class Extractor:
         """What was measured when this model was made, by `dev`, `folds`, `teach`, `distill` or `export`."""
         return self._model.measurements
 
-    def extract(self, text: str | Document, *, min_score: float = 0.0) -> Document:
+    def extract(
+        self, text: str | Document, *, min_score: float = 0.0, min_relation_score: float | None = None
+    ) -> Document:
         """The text with the model's annotations, in place of any that it had."""
-        return next(self.extract_many([text], min_score=min_score))
+        return next(self.extract_many([text], min_score=min_score, min_relation_score=min_relation_score))
 
-    def extract_many(self, texts: Iterable[str | Document], *, min_score: float = 0.0) -> Iterator[Document]:
-        """One document for each input, in order. Lazy: it reads at most 128 inputs ahead."""
+    def extract_many(
+        self,
+        texts: Iterable[Any],
+        *,
+        min_score: float = 0.0,
+        min_relation_score: float | None = None,
+        text_column: str | Sequence[str] | None = None,
+    ) -> Iterator[Document]:
+        """One document for each input, in order. Lazy: it reads at most 128 inputs ahead.
+
+        `texts` holds strings, documents or dictionaries, or is a pandas frame, a series or a dictionary of texts.
+        Their index or keys become the ids. `min_score` is for relations too, unless they have their own.
+        """
         if isinstance(texts, str):
             raise SpanloreError("extract_many takes several texts. For one, call extract.")
-        if not 0 <= min_score <= 1:
-            raise SpanloreError(f"the least score is {min_score}, but scores run from 0 to 1.")
-        for document in self._model.annotate(texts):
-            yield document.at_least(min_score)
+        for least in (min_score, min_relation_score or 0):
+            if not 0 <= least <= 1:
+                raise SpanloreError(f"the least score is {least}, but scores run from 0 to 1.")
+        for document in self._model.annotate(texts_of(texts, text_column)):
+            yield document.at_least(min_score, min_relation_score)
 
     def evaluate(
         self, documents: formats.Source, *, report: PathLike | None = None, overwrite: bool = False
@@ -72,9 +90,9 @@ class Extractor:
             notices=notices,
             seen=seen,
             symmetric=self._model.predictor.symmetric,
-            calibrated=self.calibrated,
+            calibrated=self._model.calibration,
         )
-        return reported(pairs, scorer, report, overwrite)
+        return reported(pairs, scorer, report, overwrite, self._model.predictor.symmetric, self._name)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write a folder that works offline and after a move. It includes the training examples."""
@@ -103,6 +121,7 @@ def load(
     labels: LabelSource | None = None,
     lookup_budget: float | None = None,
     spelling_only: bool = False,
+    cues: PathLike | Mapping[str, Sequence[str]] | None = None,
 ) -> Extractor:
     """Open a model folder or a Hugging Face Hub repository, on a GPU if there is one. It may be a token classifier.
 
@@ -111,6 +130,7 @@ def load(
     a template model, or one trained from such a base, for them as well.
     `lookup_budget` is how much a sentence may read, as a multiple of its own length.
     With `spelling_only`, entities are linked to terms without a sentence encoder.
+    `cues`, a file or mapping, replaces lists of the words that mark an entity as negated or uncertain.
     """
     if lookup_budget is not None and not 0 < lookup_budget <= 1000:
         raise SpanloreError(
@@ -118,6 +138,9 @@ def load(
         )
     changes: dict[str, Any] = {} if lookup_budget is None else {"lookup_budget": lookup_budget}
     changes |= {"sentence_encoder": ""} if spelling_only else {}
+    if cues is not None:
+        file, given = (None, cues) if isinstance(cues, Mapping) else (cues, {})
+        changes |= {"attributes": True, "cues": checked_settings(Cues, {}, file, given)}
     place = local_folder(path)
     model = read_classifier(place, str(path), changes) if is_classifier(place) else read_model(place, changes)
     notices = Notices()
@@ -135,7 +158,7 @@ def load(
         else:
             lost = f"The knowledge base {own} is gone, so nothing is looked up."
             notices.add("missing-knowledge", f"{lost} Pass --kb or --no-kb.")
-    return Extractor(replace(model, store=store_of(kb)) if kb else model, notices)
+    return Extractor(replace(model, store=store_of(kb)) if kb else model, notices, str(path))
 
 
 def model_of(

@@ -8,6 +8,7 @@ from typing import Any
 from spanlore.core.document import Document
 from spanlore.core.errors import SpanloreError
 from spanlore.core.labels import LabelMeaning
+from spanlore.formats.frames import texts_of
 from spanlore.knowledge.consulted import Knowledge
 from spanlore.knowledge.keys import KeyEncoder
 from spanlore.knowledge.meanings import SentenceEncoder
@@ -19,6 +20,7 @@ from spanlore.model.provenance import Provenance
 from spanlore.scoring.calibration import Calibration
 from spanlore.stages import Stage
 from spanlore.stages.abbreviations import with_abbreviations
+from spanlore.stages.attributes import Attributes
 from spanlore.stages.calibration import calibrated
 from spanlore.stages.corrections import Corrections
 from spanlore.stages.links import with_links
@@ -31,6 +33,7 @@ STAGES: tuple[Callable[["Model"], Stage | None], ...] = (
     lambda model: partial(calibrated, maps=model.calibration),
     lambda model: with_abbreviations if model.settings.abbreviations else None,
     lambda model: Corrections(model.provenance.corrections, model.inventory.overlap != "flat"),
+    lambda model: Attributes(model.settings.cues) if model.settings.attributes else None,
     lambda model: (
         partial(with_links, knowledge=model.knowledge, labels=model.inventory.labels)
         if model.knowledge
@@ -116,8 +119,8 @@ class Model:
 def batches(texts: Iterable[str | Document]) -> Iterator[list[Document]]:
     held: list[Document] = []
     characters = 0
-    for text in texts:
-        held.append(text if isinstance(text, Document) else Document(text))
+    for document in texts_of(texts):
+        held.append(document)
         characters += len(held[-1].text)
         if characters >= _CHARACTERS_AT_ONCE or len(held) == _DOCUMENTS_AT_ONCE:
             yield held

@@ -5,11 +5,11 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 from zlib import crc32
 
-from spanlore.core.document import Document, Entity, Span
+from spanlore.core.document import Document, Entity, Span, anchors
 
 
 class Marked(NamedTuple):
-    """An entity, a mention of a cluster (numbered from 1), or both."""
+    """An entity, a mention of a cluster (numbered from 1), or both; or else the end of a relation."""
 
     span: Span
     entity: Entity | None
@@ -45,7 +45,7 @@ def marks(document: Document) -> Iterator[Mark]:
 
 
 def hue(label: str) -> int:
-    """A colour that depends on the label alone, so it is the same in every report."""
+    """A colour that depends on the label alone, so it is the same in every document."""
     return crc32(label.encode(errors="replace")) * 137 % 360
 
 
@@ -56,4 +56,5 @@ def _items(document: Document) -> list[Marked]:
     entities = [
         Marked(entity.span, entity, numbers.pop(entity.span, None)) for entity in document.entities or ()
     ]
-    return entities + [Marked(span, None, number) for span, number in numbers.items()]
+    ends = {end for own in document.relations or () for end in (own.head, own.tail)} - anchors(document)
+    return [*entities, *(Marked(span, None, numbers.get(span)) for span in (*numbers, *sorted(ends)))]

@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from spanlore.core.document import Document, Span
+from spanlore.core.document import MARKS, Document, Entity, Relation, Span
 from spanlore.report.marks import Marked, hue, marks
 from spanlore.report.printable import printable
 from spanlore.report.rows import accuracy_line, calibration_line, headings, score_rows
@@ -37,7 +37,7 @@ def highlighted(document: Document) -> Text:
 
     for relation in document.relations or ():
         shown.append(f"\n  {words(relation.head)} ")
-        shown.append(printable(f"--{relation.label}-->"), "bold")
+        shown.append(printable(f"--{relation.label}{_marks_of(relation)}-->"), "bold")
         shown.append(f" {words(relation.tail)}")
     for entity in document.entities or ():
         for passage in entity.evidence[:1]:
@@ -65,9 +65,13 @@ def score_tables(scores: Mapping[str, Mapping[str, Any]]) -> Iterator[Renderable
 
 def _caption(item: Marked) -> str:
     link = f" = {item.entity.links[0].id}" if item.entity and item.entity.links else ""
-    return (f" {item.entity.label}{link}" if item.entity else "") + (
+    return (f" {item.entity.label}{link}{_marks_of(item.entity)}" if item.entity else "") + (
         f" #{item.cluster}" if item.cluster else ""
     )
+
+
+def _marks_of(item: Entity | Relation) -> str:
+    return "".join(f", {mark}" for mark in MARKS if item.attributes.get(mark))
 
 
 def _style(label: str) -> str:

@@ -28,7 +28,7 @@ def score_pairs(
     notices: Notices,
     seen: Seen | None = None,
     symmetric: Collection[str] = (),
-    calibrated: bool | None = None,
+    calibrated: Collection[str] | None = None,
 ) -> Scores:
     """A layer is scored on the documents whose gold has it, provided that some prediction has it too."""
     scorers: dict[str, tuple[str, EntityScores | RelationScores | CoreferenceScores]] = {
@@ -60,8 +60,8 @@ def score_pairs(
     scores = Scores({name: scorer.as_data() for name, (_, scorer) in scorers.items() if name in scored})
     if "links" in scored:
         scores["links"] = links.as_data()
-    if calibrated is not None and "entities" in scores:
-        scores["entities"]["calibrated"] = calibrated
+    for layer in scores.keys() & {"entities", "relations"} if calibrated is not None else ():
+        scores[layer]["calibrated"] = layer in (calibrated or ())
     scores.notices = notices
     return scores
 

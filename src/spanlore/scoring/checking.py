@@ -9,13 +9,14 @@ from itertools import combinations
 from typing import Any
 
 from spanlore import formats
-from spanlore.core.document import Document, anchors
+from spanlore.core.document import Document, Span, anchors
 from spanlore.core.errors import Notices
 from spanlore.core.labels import label_text
 from spanlore.core.output import PathLike
 from spanlore.text.layout import Layout
 
 _ENOUGH = 10
+_TELLING_COUNT = 3
 _MOST_COMPARED = 500  # labels; every pair of them is compared
 _TELLING_SENTENCE = 5  # words; shorter ones repeat by chance
 
@@ -25,12 +26,16 @@ def check(
     format: str | None = None,
     offsets: str | None = None,
     annotated: Sequence[str] | None = None,
+    **options: Any,
 ) -> dict[str, Any]:
     """Counts by label, and `findings`: each has a `kind`, a `message`, a `count` and its first `places`."""
     notices, tally = Notices(), _Tally()
     for path in paths:
-        for document in formats.stream(path, format, notices=notices, offsets=offsets, annotated=annotated):
+        for document in formats.stream(
+            path, format, notices=notices, offsets=offsets, annotated=annotated, **options
+        ):
             tally.add(document, notices)
+    tally.related.warn(notices)
     for counts in (tally.entities, tally.relations):
         for label, count in counts.most_common():
             if count < _ENOUGH:
@@ -52,11 +57,38 @@ def check(
     }
 
 
+class RelatedSentences:
+    """Counts the sentences that could hold a relation, and those of them that hold none."""
+
+    def __init__(self) -> None:
+        self._related = self._unrelated = 0
+
+    def add(self, layout: Layout) -> None:
+        def sentence(span: Span) -> int:
+            return layout.sentence_at(layout.words_of(span).start)
+
+        document = layout.document
+        if document.relations is not None:
+            related = {sentence(end) for own in document.relations for end in (own.head, own.tail)}
+            entities = Counter(sentence(entity.span) for entity in document.entities or ())
+            self._related += len(related)
+            self._unrelated += len({own for own, count in entities.items() if count > 1} - related)
+
+    def warn(self, notices: Notices) -> None:
+        if self._related >= _TELLING_COUNT and not self._unrelated:
+            notices.add(
+                "always-related",
+                "Every sentence with two entities has a relation, so a model will find one everywhere. "
+                "Add sentences whose entities are not related.",
+            )
+
+
 class _Tally:
     def __init__(self) -> None:
         self.documents = self.annotated = self.partly = self.clusters = 0
         self.entities, self.relations = Counter[str](), Counter[str]()
         self.phrases: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        self.related = RelatedSentences()
         self._first_places: dict[int, str] = {}
 
     def add(self, document: Document, notices: Notices) -> None:
@@ -77,6 +109,7 @@ class _Tally:
                     "misaligned", "Spans that begin or end inside a word", f"{place}: {entity.text[:40]!r}"
                 )
         _check_pairs(document, notices)
+        self.related.add(layout)
         sentences = [
             layout.text_of(s) for s in layout.sentence_ranges() if s.end - s.start >= _TELLING_SENTENCE
         ]

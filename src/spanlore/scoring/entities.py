@@ -1,44 +1,12 @@
 """Entity scores: exact span and label, with the errors sorted into four kinds."""
 
-from collections import defaultdict, deque
-from collections.abc import Container, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Container, Mapping
+from typing import Any
 
-from spanlore.core.document import Document, Entity, Span
+from spanlore.core.document import Document
 from spanlore.scoring.calibration import ScoreHistogram
 from spanlore.scoring.counts import LabelCounts
-
-ERROR_KINDS = ("missed", "spurious", "wrong_boundary", "wrong_label")
-
-
-class Mistake(NamedTuple):
-    kind: str
-    gold: Entity | None
-    predicted: Entity | None
-
-
-def mistakes(gold: Iterable[Entity], predicted: Iterable[Entity]) -> Iterator[Mistake]:
-    """Each entity without an exact match is in exactly one mistake."""
-    gold, predicted = set(gold), set(predicted)
-    unmatched: defaultdict[Span, list[Entity]] = defaultdict(list)
-    for entity in _in_order(gold - predicted):
-        unmatched[entity.span].append(entity)
-    guesses = []
-    for guess in _in_order(predicted - gold):
-        if unmatched.get(guess.span):
-            yield Mistake("wrong_label", unmatched[guess.span].pop(), guess)
-        else:
-            guesses.append(guess)
-
-    waiting = deque(entity for entities in unmatched.values() for entity in entities)
-    for guess in guesses:
-        while waiting and waiting[0].end <= guess.start:
-            yield Mistake("missed", waiting.popleft(), None)
-        if waiting and waiting[0].span.overlaps(guess.span):
-            yield Mistake("wrong_boundary", waiting.popleft(), guess)
-        else:
-            yield Mistake("spurious", None, guess)
-    yield from (Mistake("missed", entity, None) for entity in waiting)
+from spanlore.scoring.mistakes import ERROR_KINDS, mistakes
 
 
 class EntityScores:
@@ -70,7 +38,3 @@ class EntityScores:
         splits = {name: counts.total().as_data() for name, counts in self._splits.items()}
         data: dict[str, Any] = self._counts.as_data() | {"errors": self._errors}
         return data | self._histogram.as_data(data["gold"]) | ({"splits": splits} if splits else {})
-
-
-def _in_order(entities: Iterable[Entity]) -> list[Entity]:
-    return sorted(entities, key=lambda entity: (entity.span, entity.label))

@@ -10,7 +10,7 @@ from spanlore.core.files import suffix_of
 from spanlore.core.output import PathLike
 from spanlore.report.page import write_evaluation
 from spanlore.scoring import Pair, Scores, aligned, score_pairs
-from spanlore.scoring.entities import mistakes
+from spanlore.scoring.mistakes import mistakes_in
 from spanlore.scoring.partial import judged
 
 
@@ -28,7 +28,8 @@ def score(
     """
     notices = Notices()
     pairs = aligned(formats.documents_of(gold, notices), formats.documents_of(predicted, notices))
-    return reported(pairs, partial(score_pairs, notices=notices, symmetric=symmetric), report, overwrite)
+    scorer = partial(score_pairs, notices=notices, symmetric=symmetric)
+    return reported(pairs, scorer, report, overwrite, symmetric, formats.name_of(predicted))
 
 
 def reported(
@@ -36,7 +37,10 @@ def reported(
     scorer: Callable[[Iterable[Pair]], Scores],
     report: PathLike | None,
     overwrite: bool,
+    symmetric: Collection[str],
+    name: str,
 ) -> Scores:
+    """`name` is that of the model, or of its predictions."""
     if report is None:
         return scorer(pairs)
     if suffix_of(Path(report)) != ".html":
@@ -44,12 +48,6 @@ def reported(
     with formats.text_output(Path(report), overwrite) as out:
         listed = list(pairs)  # the page opens with the totals
         scores = scorer(listed)
-        rows = (
-            (
-                found,
-                () if gold.entities is None else mistakes(gold.entities, judged(gold, found).entities or ()),
-            )
-            for gold, found in listed
-        )
-        write_evaluation(rows, scores, out)
+        rows = ((found, list(mistakes_in(gold, judged(gold, found), symmetric))) for gold, found in listed)
+        write_evaluation(rows, scores, name, scores.notices, out)
     return scores

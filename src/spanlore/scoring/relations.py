@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from spanlore.core.document import Document
+from spanlore.scoring.calibration import ScoreHistogram
 from spanlore.scoring.counts import LabelCounts
 
 
@@ -11,13 +12,21 @@ class RelationScores:
     def __init__(self, symmetric: Collection[str]) -> None:
         self._symmetric = symmetric
         self._loose, self._strict = LabelCounts(), LabelCounts()
+        self._histogram = ScoreHistogram()
 
     def add(self, gold: Document, predicted: Document) -> None:
         self._loose.add(self._items(gold, False), self._items(predicted, False))
         self._strict.add(self._items(gold, True), self._items(predicted, True))
+        right = set(self._items(gold, False))
+        for item, relation in dict(
+            zip(self._items(predicted, False), predicted.relations or (), strict=True)
+        ).items():
+            if relation.score is not None:
+                self._histogram.add(relation.score, item in right)
 
     def as_data(self) -> dict[str, Any]:
-        return self._loose.as_data() | {"strict": self._strict.total().as_data()}
+        data: dict[str, Any] = self._loose.as_data() | {"strict": self._strict.total().as_data()}
+        return data | self._histogram.as_data(data["gold"])
 
     def _items(self, document: Document, typed: bool) -> Iterator[tuple[Any, ...]]:
         entities = sorted(document.entities or (), key=lambda entity: entity.label)

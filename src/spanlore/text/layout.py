@@ -2,12 +2,13 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from spanlore.core.document import Document, Span
+from spanlore.text.lines import breaks_in
 from spanlore.text.sentences import PARAGRAPH_BREAK, sentence_starts
-from spanlore.text.words import BRACKET_NAME, split_words
+from spanlore.text.words import BRACKET_NAME, check_words, split_words
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Layout:
 
     @classmethod
     def of(cls, document: Document) -> "Layout":
+        check_words(document)
         words = _words(document)
         if document.sentences is not None:
             walls = sentences = _word_indices(words, [start for start, _ in document.sentences])
@@ -40,12 +42,23 @@ class Layout:
         if not named:
             return self
         parts = {word for span in named for word in range(*self.words_of(span))}
-        words = sorted([*named, *(word for at, word in enumerate(self.words) if at not in parts)])
+        return self.with_words(
+            sorted([*named, *(word for at, word in enumerate(self.words) if at not in parts)])
+        )
+
+    def with_words(self, words: list[Span]) -> "Layout":
         sentences, walls = (
             _word_indices(words, [self.words[at].start for at in own[:-1]])
             for own in (self.sentences, self.walls)
         )
         return Layout(self.document, words, sentences, walls)
+
+    def with_line_walls(self) -> "Layout":
+        """With walls between the cells of a table and the lines of a list, unless the source gave sentences."""
+        if self.document.sentences is not None:
+            return self
+        walls = _word_indices(self.words, list(breaks_in(self.document.text)))
+        return replace(self, sentences=sorted({*self.sentences, *walls}), walls=sorted({*self.walls, *walls}))
 
     def characters(self, words: Span) -> Span:
         return Span(self.words[words.start].start, self.words[words.end - 1].end)

@@ -1,10 +1,13 @@
 """Sentence boundaries of raw text."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 
 import regex
 import sentencex
 
+from spanlore.core.document import Document, Span
 from spanlore.text.words import without_surrogates
 
 PARAGRAPH_BREAK = regex.compile(r"(?>\r\n|[\n\r])[^\S\n\r]*+[\n\r]|[\f\u2029]")
@@ -23,3 +26,27 @@ def sentence_starts(text: str) -> Iterator[int]:
         yield from (position + start for start in starts)
         unfinished = position + _STRETCH < len(text) and starts and starts[-1] > _STRETCH // 2
         position += starts[-1] if unfinished else _STRETCH
+
+
+class Sentences:
+    """A document's sentences by their characters, for those who need no words."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+
+    @cached_property
+    def _edges(self) -> list[int]:
+        text, given = self._document.text, self._document.sentences
+        if given is not None:
+            return sorted({0, len(text), *(start for start, _ in given)})
+        return sorted(
+            {0, len(text), *(own.end() for own in PARAGRAPH_BREAK.finditer(text)), *sentence_starts(text)}
+        )
+
+    def around(self, span: Span, reach: int) -> Span:
+        """The sentences that hold a span, up to `reach` characters either side of it."""
+        start, end = (
+            self._edges[bisect_right(self._edges, span.start) - 1],
+            self._edges[bisect_left(self._edges, span.end)],
+        )
+        return Span(max(start, span.start - reach), min(end, span.end + reach))

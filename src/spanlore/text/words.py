@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import regex
 
-from spanlore.core.document import Span
+from spanlore.core.document import Document, Span
+from spanlore.core.errors import SpanloreError
 
 _UNSPACED = (
     r"\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
@@ -32,6 +33,8 @@ BRACKET_NAME = regex.compile(rf"(?<!\S)(?:{'|'.join(BRACKETS)})(?!\S)")
 _UNSPACED_CHARACTER = regex.compile(UNSPACED, regex.V1)
 _GRAPHEME = regex.compile(r"\X")
 _LONGEST_GRAPHEME = 64
+LONGEST_WORD = 200_000
+_RUN = regex.compile(rf"[[\p{{L}}\p{{M}}\p{{N}}\p{{Cf}}.,]--{_STANDS_ALONE}]+", regex.V1)
 
 
 def split_words(text: str, start: int = 0, end: int | None = None) -> list[Span]:
@@ -39,22 +42,43 @@ def split_words(text: str, start: int = 0, end: int | None = None) -> list[Span]
     return [Span(*match.span()) for match in _WORD.finditer(text, start, end) if match.lastgroup]
 
 
+def check_words(document: Document) -> None:
+    """The segmenter's memory grows with the length of a word."""
+    runs = _RUN.finditer(document.text) if len(document.text) > LONGEST_WORD else ()
+    if run := next((own for own in runs if own.end() - own.start() > LONGEST_WORD), None):
+        raise SpanloreError(
+            f"the word at character {run.start()} is over the limit of {LONGEST_WORD:,} characters. Is this text?",
+            document.place,
+        )
+
+
 def is_unspaced(character: str) -> bool:
     return _UNSPACED_CHARACTER.match(character) is not None
 
 
 def join_tokens(sentences: Iterable[Iterable[str]]) -> tuple[str, list[Span], list[Span]]:
-    """Build a text from sentences of tokens. Returns it with its word and sentence boundaries."""
+    """Build a text from sentences of tokens. Returns it with its word and sentence boundaries.
+
+    In a script without spaces, a sentence that has tokens of white space has no others.
+    """
     parts: list[str] = []
     words: list[Span] = []
     sentence_spans = []
-    for tokens in sentences:
-        first = len(words)
+    for tokens in map(list, sentences):
+        first, spaced = len(words), False
+        verbatim = not all(map(str.strip, tokens)) and any(map(is_unspaced, tokens))
         for token in tokens:
-            gap = "" if not parts or (is_unspaced(parts[-1][-1]) and is_unspaced(token[0])) else " "
-            start = (words[-1].end if words else 0) + len(gap)
-            parts.append(gap + token)
-            words.append(Span(start, start + len(token)))
+            if token.strip():
+                touches = (
+                    not parts
+                    or (verbatim and len(words) > first)
+                    or (is_unspaced(parts[-1][-1]) and is_unspaced(token[0]))
+                )
+                gap = "" if touches and not (spaced and parts) else " "
+                start = (words[-1].end if words else 0) + len(gap)
+                parts.append(gap + token)
+                words.append(Span(start, start + len(token)))
+            spaced = not token.strip()
         if len(words) > first:
             sentence_spans.append(Span(words[first].start, words[-1].end))
     return "".join(parts), words, sentence_spans

@@ -26,11 +26,12 @@ from spanlore.knowledge.retrieval.settings import KeySearchSettings
 from spanlore.knowledge.store import Store
 from spanlore.methods.catalogue import Kind, with_labels
 from spanlore.methods.gold import labels_in
-from spanlore.methods.protocol import Setup
+from spanlore.methods.protocol import Inventory, Setup, reading_of
 from spanlore.methods.settings import TrainingSettings
 from spanlore.model.model import Model
 from spanlore.scoring import score_pairs
 from spanlore.scoring.calibration import fit_layers
+from spanlore.scoring.checking import RelatedSentences
 from spanlore.text.layout import Layout
 from spanlore.training.batches import Sized
 from spanlore.training.carrying import Keep, carried
@@ -72,7 +73,9 @@ class Recipe:
             self._sentence_encoder() if has_terms or (knowledge and self.settings.compares_meanings) else None
         )
         setup = Setup(self.pretraining, base.inventory if base else None, knowledge, encoder.marker)
-        inventory = self.kind.build.take_inventory(layouts, self.settings, setup)
+        reading = reading_of(layouts)
+        as_read = list(map(Inventory(labels=[], **reading).laid_out, layouts))
+        inventory = self.kind.build.take_inventory(as_read, self.settings, setup).model_copy(update=reading)
         torch.manual_seed(self.settings.seed)
         learner = self.kind.build(encoder, self.settings, inventory, knowledge)
         if isinstance(base, self.kind.build):
@@ -83,6 +86,10 @@ class Recipe:
             reason = "only a template model, or a span model from `pretrain`, reads them"
             notices.add("unused-labels", f"Label words are kept with the model, but {reason}.")
 
+        related = RelatedSentences()
+        for layout in layouts if inventory.relation_labels else ():
+            related.add(layout)
+        related.warn(notices)
         checks: list[list[Document]] = []
 
         def dev_f1s(found: list[Document]) -> dict[str, float]:

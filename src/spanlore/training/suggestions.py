@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from spanlore.core.document import Document, Entity
 from spanlore.core.errors import SpanloreError
 from spanlore.core.output import PathLike
+from spanlore.formats.frames import texts_of
 from spanlore.model.extractor import Extractor, model_of
 from spanlore.model.folder import NO_MODEL
 from spanlore.model.provenance import Provenance
@@ -73,8 +74,7 @@ def _doubt(score: float | None) -> float:
 
 
 def _sentences(texts: Iterable[str | Document], drafts: bool) -> Iterator[Document]:
-    for text in texts:
-        document = text if isinstance(text, Document) else Document(text)
+    for document in texts_of(texts):
         if drafts and document.drafted_by is None:
             raise SpanloreError(f"is no draft, so `suggest` needs a model. {NO_MODEL}", document.place)
         sentences = sentences_in(document if drafts else document.unannotated())

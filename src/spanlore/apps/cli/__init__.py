@@ -17,6 +17,7 @@ from spanlore.apps.cli import (
     evaluate,
     export,
     extract,
+    facts,
     kb,
     link,
     redact,
@@ -45,6 +46,7 @@ for command in (
     draft.draft,
     redact.redact,
     link.link,
+    facts.facts,
     evaluate.evaluate,
     score.score,
     convert.convert,
@@ -86,6 +88,8 @@ def _keep_freed_memory() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # its retries would bury our one message
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     _keep_freed_memory()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal need not know every character

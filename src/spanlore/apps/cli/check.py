@@ -4,21 +4,23 @@ from typing import Annotated
 from typer import Option
 
 import spanlore
-from spanlore.apps.cli.shared import AnnotatedLabels, Format, Inputs, Offsets, print_record
+from spanlore.apps.cli.reading import Reading, with_reading
+from spanlore.apps.cli.shared import AnnotatedLabels, Inputs, print_record
 from spanlore.report.printable import printable
 
 _SHOWN = 10
 
 
+@with_reading
 def check(
     inputs: Annotated[list[Path], Inputs],
     as_json: Annotated[bool, Option("--json", help="Print everything as one JSON object.")] = False,
-    format: Format = None,
-    offsets: Offsets = None,
     annotated: AnnotatedLabels = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Count labels, and look for faults that would mislead training. Give train, dev and test together."""
-    report = spanlore.check(*inputs, format=format, offsets=offsets, annotated=annotated)
+    report = spanlore.check(*inputs, annotated=annotated, **reading)
     if as_json:
         print_record(report)
         return

@@ -6,11 +6,13 @@ from typing import Annotated
 from typer import Option
 
 import spanlore
-from spanlore.apps.cli.shared import Format, Inputs, Output, Overwrite, TextColumn, tell, tell_notices
+from spanlore.apps.cli.reading import Reading, with_reading
+from spanlore.apps.cli.shared import Inputs, Output, Overwrite, tell, tell_notices
 from spanlore.core.progress import Progress
 from spanlore.formats import check_output
 
 
+@with_reading
 def draft(
     inputs: Annotated[list[Path], Inputs],
     output: Annotated[Path, Output],
@@ -25,18 +27,14 @@ def draft(
     llm_model: Annotated[str | None, Option(metavar="NAME", help="The model at that address.")] = None,
     examples: Annotated[Path | None, Option(help="Checked documents to show the language model.")] = None,
     concurrency: Annotated[int, Option(help="The most requests under way at once.")] = 4,
-    format: Format = None,
-    text_column: TextColumn = None,
     overwrite: Overwrite = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Draft labels from terms, patterns, models and a language model, for you to check or `train --drafts`."""
     check_output(output, overwrite)
     notices, counts = spanlore.Notices(), Counter[str]()
-    texts = (
-        own
-        for path in inputs
-        for own in spanlore.stream(path, format, notices=notices, text_column=text_column)
-    )
+    texts = (own for path in inputs for own in spanlore.stream(path, notices=notices, **reading))
     drafts = spanlore.draft(
         texts,
         kb=kb,
@@ -56,6 +54,6 @@ def draft(
                 progress.advance()
                 yield document
 
-    tell_notices(notices, spanlore.write(counted(), output, overwrite=overwrite))
+    tell_notices(spanlore.write(counted(), output, overwrite=overwrite, notices=notices))
     found = ", ".join(f"{label} {count}" for label, count in counts.most_common())
     tell(f"Saved {output}. Drafted entities: {found or 'none'}.")

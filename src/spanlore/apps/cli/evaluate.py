@@ -1,15 +1,14 @@
 import spanlore
+from spanlore.apps.cli.reading import Reading, with_reading
 from spanlore.apps.cli.shared import (
     AnnotatedLabels,
     AsJson,
-    Format,
     Gold,
     Kb,
     Labels,
     LookupBudget,
     Model,
     NoKb,
-    Offsets,
     Overwrite,
     Report,
     SpellingOnly,
@@ -18,6 +17,7 @@ from spanlore.apps.cli.shared import (
 )
 
 
+@with_reading
 def evaluate(
     model: Model,
     gold: Gold,
@@ -28,18 +28,16 @@ def evaluate(
     spelling_only: SpellingOnly = False,
     as_json: AsJson = False,
     output: Report = None,
-    format: Format = None,
-    offsets: Offsets = None,
     annotated: AnnotatedLabels = None,
     overwrite: Overwrite = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Score a model on labelled documents."""
-    notices = spanlore.Notices()
-    documents = spanlore.stream(gold, format, notices=notices, offsets=offsets, annotated=annotated)
+    documents = spanlore.stream(gold, annotated=annotated, **reading)
     print_scores(
         load_model(
             model, kb, no_kb, labels=labels, lookup_budget=lookup_budget, spelling_only=spelling_only
         ).evaluate(documents, report=output, overwrite=overwrite),
-        notices,
         as_json,
     )

@@ -7,19 +7,17 @@ from typing import Annotated
 from typer import Option
 
 from spanlore import Notices, SpanloreError
+from spanlore.apps.cli.reading import Reading, with_reading
 from spanlore.apps.cli.shared import (
-    Format,
     Inputs,
     Kb,
     Labels,
     LookupBudget,
     Model,
     NoKb,
-    Offsets,
     Output,
     Overwrite,
     SpellingOnly,
-    TextColumn,
     Texts,
     chosen_kb,
     tell_notices,
@@ -29,6 +27,7 @@ from spanlore.formats import check_output, files_in
 from spanlore.formats.reading import checked_request
 
 
+@with_reading
 def extract(
     model: Model,
     inputs: Annotated[list[Path] | None, Inputs] = None,
@@ -39,15 +38,16 @@ def extract(
     lookup_budget: LookupBudget = None,
     spelling_only: SpellingOnly = False,
     min_score: Annotated[float, Option(help="Leave out entities and relations that score less.")] = 0.0,
+    min_relation_score: Annotated[float | None, Option(help="The same for relations alone.")] = None,
     labels: Labels = None,
+    cues: Annotated[Path | None, Option(help="A TOML file of the words that deny or doubt.")] = None,
     ray: Annotated[
         str | None,
         Option(metavar="[ADDRESS]", help="Run on Ray: on this machine, or on the cluster at ADDRESS."),
     ] = None,
-    format: Format = None,
-    text_column: TextColumn = None,
-    offsets: Offsets = None,
     overwrite: Overwrite = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Annotate text. With -o, the same command resumes a stopped job.
 
@@ -64,17 +64,18 @@ def extract(
         check_output(output, overwrite)
     for path in inputs:  # a mistyped last path should not cost the whole job
         list(islice(files_in(path, Notices()), 1))
-    rejects = Rejects()
-    request = replace(checked_request(format, text_column, offsets), set_aside=rejects.add)
+    rejects = Rejects(notices := Notices())
+    request = replace(checked_request(notices=notices, **reading), set_aside=rejects.add)
     task = Task(
         model,
         {
             "kb": chosen_kb(kb, no_kb),
             "labels": labels,
+            "cues": cues,
             "lookup_budget": lookup_budget,
             "spelling_only": spelling_only,
         },
-        min_score,
+        {"min_score": min_score, "min_relation_score": min_relation_score},
     )
     documents = jobs.documents(inputs, text or (), request)
     if output:
@@ -82,7 +83,7 @@ def extract(
     else:
         written, extractor = False, task.open()
         tell_notices(extractor.notices)
-        print_documents(extractor.extract_many(documents, min_score=min_score))
+        print_documents(extractor.extract_many(documents, **task.least))
     tell_notices(request.notices)
     rejects.finish(output if written else None)
 

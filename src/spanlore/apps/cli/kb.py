@@ -4,7 +4,8 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 import spanlore
-from spanlore.apps.cli.shared import Format, Offsets, TextColumn, print_record, tell, tell_notices
+from spanlore.apps.cli.reading import Reading, with_reading
+from spanlore.apps.cli.shared import print_record, tell, tell_notices
 from spanlore.report.printable import printable
 
 app = Typer(
@@ -18,6 +19,7 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
 @app.command()
+@with_reading
 def add(
     kb: Base,
     paths: Paths,
@@ -25,25 +27,23 @@ def add(
         bool, Option("--terms", help="The files are term lists: tables, or a name a line.")
     ] = False,
     label: Annotated[str | None, Option(help="The entity label of terms that have none.")] = None,
-    id_column: Column = None,
+    id_column: Annotated[str | None, Option(help="The heading of the ids of terms or documents.")] = None,
     name_column: Column = None,
     synonyms_column: Annotated[list[str] | None, Option(help="As above; may be repeated.")] = None,
     label_column: Column = None,
     description_column: Column = None,
     separator: Annotated[str | None, Option(help="What stands between the synonyms in a cell.")] = None,
-    format: Format = None,
-    text_column: TextColumn = None,
-    offsets: Offsets = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Add documents or term lists. Unchanged files are skipped and changed ones replaced."""
-    headings = (id_column, name_column, synonyms_column, label_column, description_column)
+    headings = (terms and id_column, name_column, synonyms_column, label_column, description_column)
     roles = zip(("id", "name", "synonyms", "label", "description"), headings, strict=True)
     base, columns = spanlore.KnowledgeBase(kb), {role: heading for role, heading in roles if heading}
     changes = base.add(
         *paths,
-        format=format,
-        text_column=text_column,
-        offsets=offsets,
+        **reading,
+        id_column=None if terms else id_column,
         terms=terms,
         label=label,
         columns=columns,

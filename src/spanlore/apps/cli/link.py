@@ -6,10 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 import spanlore
+from spanlore.apps.cli.reading import Reading, with_reading
 from spanlore.apps.cli.shared import (
-    Format,
     Inputs,
-    Offsets,
     Output,
     Overwrite,
     SpellingOnly,
@@ -19,22 +18,21 @@ from spanlore.apps.cli.shared import (
 from spanlore.formats import check_output
 
 
+@with_reading
 def link(
     kb: Annotated[Path, Argument(metavar="KB", help="A knowledge base that holds terms.")],
     inputs: Annotated[list[Path], Inputs],
     output: Annotated[Path, Output],
     encoder: Annotated[str | None, Option(help="The sentence encoder [all-MiniLM-L6-v2].")] = None,
     spelling_only: SpellingOnly = False,
-    format: Format = None,
-    offsets: Offsets = None,
     overwrite: Overwrite = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Give ids from the term lists to the entities that the input already has."""
     check_output(output, overwrite)
     notices, counts = spanlore.Notices(), Counter[bool]()
-    documents = (
-        own for path in inputs for own in spanlore.stream(path, format, notices=notices, offsets=offsets)
-    )
+    documents = (own for path in inputs for own in spanlore.stream(path, notices=notices, **reading))
 
     def linked() -> Iterator[spanlore.Document]:
         for document in spanlore.link(
@@ -43,5 +41,5 @@ def link(
             counts.update(bool(entity.links) for entity in document.entities or ())
             yield document
 
-    tell_notices(notices, spanlore.write(linked(), output, overwrite=overwrite))
+    tell_notices(spanlore.write(linked(), output, overwrite=overwrite, notices=notices))
     tell(f"Saved {output}. Entities linked: {counts[True]}; in no list: {counts[False]}.")

@@ -5,15 +5,14 @@ from typing import Annotated
 from typer import Option
 
 import spanlore
+from spanlore.apps.cli.reading import Reading, with_reading
 from spanlore.apps.cli.shared import (
-    Format,
     Inputs,
     Kb,
     Model,
     NoKb,
     Output,
     Overwrite,
-    TextColumn,
     Texts,
     load_model,
     tell,
@@ -24,6 +23,7 @@ from spanlore.core.files import suffix_of
 from spanlore.formats import check_output
 
 
+@with_reading
 def redact(
     model: Model,
     inputs: Annotated[list[Path] | None, Inputs] = None,
@@ -33,16 +33,16 @@ def redact(
     numbered: Annotated[bool, Option("--numbered", help="Tell names apart, as in [person 1].")] = False,
     kb: Kb = None,
     no_kb: NoKb = False,
-    format: Format = None,
-    text_column: TextColumn = None,
     overwrite: Overwrite = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Replace entities by their labels, at every mention. It can miss names: check the result."""
     notices, paths = spanlore.Notices(), inputs_or_pipe(inputs, text)
     if output:
         check_output(output, overwrite)
     texts = chain[str | spanlore.Document](
-        text or (), *(spanlore.stream(own, format, notices=notices, text_column=text_column) for own in paths)
+        text or (), *(spanlore.stream(own, notices=notices, **reading) for own in paths)
     )
     documents = spanlore.redact(load_model(model, kb, no_kb), texts, labels=label or (), numbered=numbered)
     if output:

@@ -4,12 +4,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 import spanlore
+from spanlore.apps.cli.reading import Reading, with_reading
 from spanlore.apps.cli.shared import (
     Kb,
     LookupBudget,
     NoKb,
     SpellingOnly,
-    TextColumn,
     chosen_kb,
     tell,
     tell_notices,
@@ -17,6 +17,7 @@ from spanlore.apps.cli.shared import (
 from spanlore.core.errors import needs
 
 
+@with_reading
 def serve(
     model: Annotated[
         Path | None, Argument(metavar="[MODEL]", help="Without one, the page labels from scratch.")
@@ -26,13 +27,14 @@ def serve(
     lookup_budget: LookupBudget = None,
     spelling_only: SpellingOnly = False,
     queue: Annotated[Path | None, Option(help="Documents to review, as from `suggest`.")] = None,
-    text_column: TextColumn = None,
     reviews: Annotated[Path, Option(help="The file in which decisions are kept.")] = Path("reviews.sqlite"),
     host: Annotated[str, Option(help="Any but a loopback address needs a token.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
     token: Annotated[
         str | None, Option(envvar="SPANLORE_TOKEN", help="A secret that every request must give.")
     ] = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Serve the review page, POST /extract, and Label Studio's ML backend protocol."""
     with needs("serve"):
@@ -42,7 +44,7 @@ def serve(
         workshop = server.Workshop(model, options, reviews)
         tell_notices(workshop.notices)
         if queue:
-            waiting = spanlore.read(queue, text_column=text_column)
+            waiting = spanlore.read(queue, **reading)
             workshop.queue(waiting)
             tell_notices(waiting.notices)
         address = f"[{host}]" if ":" in host else host

@@ -21,10 +21,6 @@ Model = Annotated[
     typer.Argument(metavar="MODEL", help="A folder that `train` wrote, or a Hugging Face token classifier."),
 ]
 Gold = Annotated[Path, typer.Argument(metavar="GOLD", help="Labelled documents.")]
-Format = Annotated[
-    str | None,
-    typer.Option("--format", help="The input's format, if it is not recognised."),
-]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
 Output = typer.Option("--output", "-o", help=f"A file whose name ends in {', '.join(WRITERS)}.")
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, with scores from 0 to 1.")]
@@ -35,11 +31,6 @@ Kb = Annotated[Path | None, typer.Option("--kb", help="A knowledge base, in plac
 Labels = Annotated[Path | None, typer.Option("--labels", help="A TOML or JSON file of label words.")]
 ModelOutput = Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")]
 Inputs = typer.Argument(metavar="INPUT...", help="Files or folders; - is standard input.")
-TextColumn = Annotated[str | None, typer.Option(help="The column of a table that holds the text [text].")]
-Offsets = Annotated[
-    str | None,
-    typer.Option(help="How an export counts: code-points, utf-16, crlf-as-one or utf-16-crlf-as-one."),
-]
 LookupBudget = Annotated[
     float | None, typer.Option(help="How much a sentence may read, as a multiple of its own length.")
 ]
@@ -84,8 +75,8 @@ def tell_notices(*groups: Notices) -> None:
             tell(str(notice))
 
 
-def print_scores(scores: "Scores", reading: Notices, as_json: bool) -> None:
-    tell_notices(reading, scores.notices)
+def print_scores(scores: "Scores", as_json: bool) -> None:
+    tell_notices(scores.notices)
     if as_json:
         print_record(scores)
     else:

@@ -5,13 +5,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 import spanlore
+from spanlore.apps.cli.reading import Reading, with_reading
 from spanlore.apps.cli.shared import (
-    Format,
     Kb,
     NoKb,
     Output,
     Overwrite,
-    TextColumn,
     load_model,
     tell,
     tell_notices,
@@ -19,6 +18,7 @@ from spanlore.apps.cli.shared import (
 from spanlore.formats import check_output
 
 
+@with_reading
 def suggest(
     paths: Annotated[
         list[Path], Argument(metavar="[MODEL] INPUT...", help="Without a model, the inputs are drafts.")
@@ -27,17 +27,15 @@ def suggest(
     count: Annotated[int, Option("--count", "-n", help="How many sentences to choose.")] = 50,
     kb: Kb = None,
     no_kb: NoKb = False,
-    format: Format = None,
-    text_column: TextColumn = None,
     overwrite: Overwrite = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Choose the sentences that are most worth labelling next, with a model's or a draft's annotations."""
     check_output(output, overwrite)
     has_model = len(paths) > 1 and not paths[0].is_file()
     notices, inputs = spanlore.Notices(), paths[has_model:]
-    texts = chain(
-        *(spanlore.stream(path, format, notices=notices, text_column=text_column) for path in inputs)
-    )
+    texts = chain(*(spanlore.stream(path, notices=notices, **reading) for path in inputs))
     chosen = spanlore.suggest(load_model(paths[0], kb, no_kb) if has_model else None, texts, count)
-    tell_notices(notices, spanlore.write(chosen, output, overwrite=overwrite))
+    tell_notices(spanlore.write(chosen, output, overwrite=overwrite, notices=notices))
     tell(f"Saved {len(chosen)} sentences in {output}.")

@@ -4,13 +4,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 import spanlore
+from spanlore.apps.cli.reading import Reading, with_reading
 from spanlore.apps.cli.shared import (
     AnnotatedLabels,
-    Format,
     Labels,
     Model,
     ModelOutput,
-    Offsets,
     Overwrite,
     load_model,
     tell_f1s,
@@ -21,6 +20,7 @@ from spanlore.apps.cli.shared import (
 from spanlore.model.folder import check_target
 
 
+@with_reading
 def teach(
     model: Model,
     corrections: Annotated[
@@ -29,15 +29,15 @@ def teach(
     output: ModelOutput,
     dev: Annotated[Path | None, Option(help="Labelled documents, to measure and calibrate by.")] = None,
     labels: Labels = None,
-    format: Format = None,
-    offsets: Offsets = None,
     annotated: AnnotatedLabels = None,
     overwrite: Overwrite = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Learn corrections in seconds, with the encoder frozen. They may bring new labels."""
     check_target(output, overwrite)
-    taught = spanlore.read(corrections, format, offsets=offsets, annotated=annotated)
-    checks = spanlore.read(dev, format, offsets=offsets) if dev else None
+    taught = spanlore.read(corrections, annotated=annotated, **reading)
+    checks = spanlore.read(dev, **reading) if dev else None
     new = spanlore.teach(load_model(model, None, False), taught, dev=checks, labels=labels)
     new.save(output, overwrite=overwrite)
     tell_notices(new.notices)

@@ -5,12 +5,11 @@ from typer import Argument, Context, Option
 
 import spanlore
 from spanlore import Document
+from spanlore.apps.cli.reading import Reading, with_reading
 from spanlore.apps.cli.shared import (
     AnnotatedLabels,
-    Format,
     Labels,
     ModelOutput,
-    Offsets,
     Overwrite,
     SpellingOnly,
     print_tables,
@@ -20,6 +19,7 @@ from spanlore.apps.cli.shared import (
 )
 
 
+@with_reading
 def train(
     context: Context,
     output: ModelOutput,
@@ -57,14 +57,14 @@ def train(
     epochs: Annotated[int | None, Option(help="By default, follows from the amount of data.")] = None,
     seed: Annotated[int | None, Option(help="By default 0.")] = None,
     config: Annotated[Path | None, Option(help="A TOML file of further settings.")] = None,
-    format: Format = None,
-    offsets: Offsets = None,
     annotated: AnnotatedLabels = None,
     overwrite: Overwrite = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Serves `train` and `pretrain`, which have the same options."""
     corpora: list[list[Document]] = [
-        spanlore.read(path, format, offsets=offsets, annotated=annotated) for path in data or ()
+        spanlore.read(path, annotated=annotated, **reading) for path in data or ()
     ]
     if context.info_name == "train" and corpora:  # one label set, where `pretrain` gives each corpus its own
         corpora = [[document for corpus in corpora for document in corpus]]
@@ -72,8 +72,10 @@ def train(
     try:
         model = learn(
             *corpora,
-            dev=spanlore.read(dev, format, offsets=offsets) if dev else None,
-            drafts=[own for path in drafts for own in spanlore.read(path)] if drafts else None,
+            dev=spanlore.read(dev, **reading) if dev else None,
+            drafts=[own for path in drafts for own in spanlore.read(path, encoding=reading["encoding"])]
+            if drafts
+            else None,
             folds=folds,
             sample=sample,
             keep_labels=keep_labels,

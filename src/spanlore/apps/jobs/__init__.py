@@ -38,7 +38,7 @@ def run(task: Task, source: Iterable[Document], output: Path, notices: Notices, 
             names = compute_on_ray(parts, source, ray, progress)
         if names:
             found = chain.from_iterable(map(parts.results, names))
-            notices.extend(formats.write(found, output, overwrite=True))
+            formats.write(found, output, overwrite=True, notices=notices)
     return bool(names)
 
 
@@ -50,17 +50,19 @@ def _working_folder(output: Path) -> Iterator[Path]:
     if folder.exists() and any(folder.iterdir()) and not (folder / _MARK).exists():
         raise SpanloreError("is in the way of this job's unfinished parts. Move it.", str(folder))
     folder.mkdir(parents=True, exist_ok=True)
+    is_spent = False
     try:
         with FileLock(folder / "lock", timeout=0):
             (folder / _MARK).touch()
             try:
                 yield folder
-            except BaseException:
-                if not any(folder.glob("*.jsonl")):
-                    shutil.rmtree(folder, ignore_errors=True)
-                raise
-            shutil.rmtree(folder, ignore_errors=True)
+                is_spent = True
+            finally:
+                is_spent = is_spent or not any(folder.glob("*.jsonl"))
     except Timeout:
         raise SpanloreError(
             "is being written by another job. Wait for it, or choose another name.", str(output)
         ) from None
+    finally:
+        if is_spent:  # only now, since Windows deletes no file that is locked
+            shutil.rmtree(folder, ignore_errors=True)

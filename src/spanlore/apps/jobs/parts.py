@@ -7,7 +7,7 @@ changed input or model is never answered from old results.
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +25,11 @@ from spanlore.model.model import batches
 
 @dataclass(frozen=True)
 class Task:
-    """A model, the keywords of `load`, and the least score."""
+    """A model, the keywords of `load`, and those of `extract_many` for the least scores."""
 
     model: Path
     options: dict[str, Any]
-    min_score: float = 0.0
+    least: dict[str, Any] = field(default_factory=dict)
 
     def open(self) -> Extractor:
         return load(self.model, **self.options)
@@ -44,10 +44,11 @@ class Task:
         files = (
             self.options.get("kb") or own,
             self.options.get("labels"),
+            self.options.get("cues"),
             *place.glob("*.jsonl"),
         )
         states = [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file and file.exists()]
-        return ascii((identity_of(place), self.options, self.min_score, states))
+        return ascii((identity_of(place), self.options, self.least, states))
 
 
 class Parts:
@@ -73,7 +74,7 @@ class Parts:
         return names
 
     def compute(self, name: str, part: list[Document], model: Extractor) -> None:
-        self._save(f"{name}.jsonl", model.extract_many(part, min_score=self.task.min_score))
+        self._save(f"{name}.jsonl", model.extract_many(part, **self.task.least))
 
     def stage(self, name: str, part: list[Document]) -> None:
         """For a worker in another process."""

@@ -1,9 +1,11 @@
 """Hugging Face encoders, loaded by name or from a folder."""
 
 import hashlib
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -15,9 +17,12 @@ from transformers import (
     AutoModel,
     AutoModelForSeq2SeqLM,
     AutoTokenizer,
+    BertConfig,
+    PreTrainedConfig,
     PreTrainedModel,
     PreTrainedTokenizerBase,
 )
+from transformers.models.auto.tokenization_auto import get_tokenizer_config
 from transformers.utils import logging as transformers_logging
 
 from spanlore.backends.torch import packing
@@ -35,8 +40,7 @@ class Encoder(nn.Module):
     def __init__(self, name: str, generative: bool = False) -> None:
         super().__init__()
         self.tokenizer = load_tokenizer(name)
-        with loading(name):
-            config = AutoConfig.from_pretrained(name)
+        config = _config(name)
         if generative and config.model_type not in _GENERATIVE:
             raise SpanloreError(
                 f"{name!r} is not a BART or T5 model. Choose one, such as facebook/bart-base."
@@ -46,7 +50,9 @@ class Encoder(nn.Module):
         with loading(name):
             self.model: PreTrainedModel
             loader = AutoModelForSeq2SeqLM if generative else AutoModel
-            self.model, report = loader.from_pretrained(name, dtype=torch.float32, output_loading_info=True)
+            self.model, report = loader.from_pretrained(
+                name, config=config, dtype=torch.float32, output_loading_info=True
+            )
         if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
             raise SpanloreError(f"the encoder {name!r} lacks the weights of {missing[0]}. Download it again.")
         if getattr(self.model, "pooler", None) is not None:
@@ -149,16 +155,36 @@ def piece_tokenizer(tokenizer: PreTrainedTokenizerBase) -> PieceTokenizer:
 
 
 def load_tokenizer(name: str) -> PreTrainedTokenizerBase:
+    config = _config(name)
     with loading(name):
-        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
-        tokenizer = AutoTokenizer.from_pretrained(name, config=config, trust_remote_code=False)
+        opened = partial(AutoTokenizer.from_pretrained, name, config=config, trust_remote_code=False)
+        tokenizer = opened()
+        # Without a word on it, BERT's tokenizer lowers everything: even for cased SciBERT and BioBERT.
+        if getattr(tokenizer, "do_lower_case", False) and "do_lower_case" not in get_tokenizer_config(name):
+            pieces = tokenizer.get_vocab()
+            is_cased = (
+                sum(piece.isalpha() and not piece.islower() and piece.isascii() for piece in pieces)
+                > len(pieces) / 50
+            )
+            tokenizer = opened(do_lower_case=False) if is_cased else tokenizer
     if not hasattr(tokenizer, "backend_tokenizer") or len(tokenizer) <= len(tokenizer.all_special_ids):
         raise SpanloreError(f"{name!r} has no fast tokenizer. Choose an encoder that has a tokenizer.json.")
     return tokenizer
 
 
+def _config(name: str) -> PreTrainedConfig:
+    """The first BERT models name no `model_type`."""
+    with loading(name):
+        stored, _ = PreTrainedConfig.get_config_dict(name)
+        if "model_type" not in stored and "type_vocab_size" in stored:
+            return BertConfig.from_dict(stored)
+        config: PreTrainedConfig = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        return config
+
+
 @contextmanager
 def loading(name: str) -> Iterator[None]:
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # or weights in .bin are downloaded twice
     try:
         with quiet():
             yield

@@ -46,7 +46,7 @@ class MarkerReader(nn.Module):
     def forward(self, encoder: Encoder, examples: Sequence[Sequence[Block]]) -> Tensor:
         """Each example is an input and its pairs' markers. Returns [examples, pieces, width], the input first."""
         if all(len(example) == 1 for example in examples):
-            return encoder([example[0].ids for example in examples])
+            return encoder.forward([example[0].ids for example in examples])
         return nn.utils.rnn.pad_sequence([self._read(encoder, own) for own in examples], batch_first=True)
 
     def _read(self, encoder: Encoder, example: Sequence[Block]) -> Tensor:

@@ -99,7 +99,8 @@ class Findings:
 
     def _relations(self, types: Mapping[Span, str]) -> dict[tuple[Span, Span, str], float]:
         """A symmetric relation is given once, from the earlier span."""
-        labels, symmetric, relations = self.inventory.relation_labels, self.settings.symmetric, {}
+        labels, symmetric = self.inventory.relation_labels, self.settings.symmetric
+        relations: dict[tuple[Span, Span, str], float] = {}
         met = set(self.inventory.argument_types) if self.settings.known_argument_types else set()
         for (head, tail), row in self.pairs.items():
             scores = row[1:].tolist()

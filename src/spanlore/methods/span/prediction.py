@@ -100,6 +100,7 @@ class SpanPredictor:
         return findings
 
     def as_read(self, layout: Layout) -> Layout:
+        layout = self.inventory.laid_out(layout)
         return layout.with_whole_brackets() if self.settings.treebank_brackets else layout
 
     def listed(self, layout: Layout) -> Listed | None:
@@ -198,8 +199,8 @@ class SpanPredictor:
         """The pairs that the first pass left in the running, with markers that say what their entities are."""
         waiting = []
         for own in findings:
-            classes, pairs = own.likely_pairs()
-            marked = by_window(list(self.windows(own.layout)), pairs) if pairs else []
+            classes, likely = own.likely_pairs()
+            marked = by_window(list(self.windows(own.layout)), likely) if likely else []
             waiting += [(own, classes, portion) for portion in in_portions(marked)]
         for at in range(0, len(waiting), _WINDOWS_HELD):
             held = waiting[at : at + _WINDOWS_HELD]

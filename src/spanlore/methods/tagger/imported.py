@@ -27,7 +27,7 @@ def inventory_of(path: Path) -> TaggerInventory:
             str(path),
         )
     labels = sorted({label for _, label in tags} - {""})
-    return TaggerInventory(labels=labels, lone_sentences=True, imported_tags=tags)
+    return TaggerInventory(labels=labels, lone_sentences=True, line_walls=True, imported_tags=tags)
 
 
 def trained_head(path: Path) -> nn.Sequential:

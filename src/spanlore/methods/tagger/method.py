@@ -103,7 +103,7 @@ class TaggerMethod(nn.Module):
             passages = settings.companions
             companions = Companions([layout.document for layout in layouts], passages, settings.hidden_labels)
         examples = []
-        for layout in layouts:
+        for layout in map(self.inventory.laid_out, layouts):
             unannotated = unannotated_classes(layout.document, labels)
             tags, left_out = tags_from_ranges(gold_entities(layout, notices).items(), len(layout.words))
             for span, _ in left_out:

@@ -48,7 +48,7 @@ class TaggerPredictor:
         self.windows = Windower(network.tokenizer, size, settings.context, 1, inventory.lone_sentences)
 
     def predict(self, documents: Sequence[Document]) -> list[Document]:
-        layouts = [Layout.of(document) for document in documents]
+        layouts = [self.inventory.laid_out(Layout.of(document)) for document in documents]
         windows = [list(self.windows(layout)) for layout in layouts]
         waiting = [window for own in windows for window in own]
         tagged: dict[int, _Tagged] = {}

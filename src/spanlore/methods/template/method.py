@@ -88,7 +88,7 @@ class TemplateMethod(nn.Module):
 
     def examples(self, layouts: Sequence[Layout], notices: Notices, pretraining: bool) -> list[Example]:
         labels, examples = self.inventory.labels, []
-        for layout in layouts:
+        for layout in map(self.inventory.laid_out, layouts):
             none = [0, *compress(count(), unannotated_classes(layout.document, labels))]
             waiting = gold_entities(layout, notices)
             for window in self.windows(layout):
@@ -123,7 +123,7 @@ class TemplateMethod(nn.Module):
 
     @torch.inference_mode()
     def predict(self, documents: Sequence[Document]) -> list[Document]:
-        layouts = list(map(Layout.of, documents))
+        layouts = [self.inventory.laid_out(Layout.of(document)) for document in documents]
         found: dict[int, list[Found]] = {id(layout): [] for layout in layouts}
         # Padding would make bfloat16 results depend on batch mates.
         budget = 0 if wants_bfloat16(self.settings.precision, self.encoder.device) else _PIECES_AT_ONCE

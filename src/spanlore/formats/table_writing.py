@@ -1,0 +1,88 @@
+"""Rows as CSV or a workbook, safe to open in a spreadsheet."""
+
+import csv
+import json
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from itertools import chain, count, islice
+from pathlib import Path
+from typing import Any, TextIO
+
+from spanlore.core.errors import Notices, needs
+
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_ROWS_A_SHEET, _LONGEST_CELL, _EXACT_DIGITS = 1_048_575, 32_767, 15  # Excel's limits
+_WIDE = ("evidence", "sentence")
+
+
+class Table:
+    """Rows wait in a temporary file, since the last one may bring a new column."""
+
+    def __init__(self, columns: Sequence[str], rows: Iterable[Mapping[str, Any]] = ()) -> None:
+        self.columns = dict.fromkeys(columns)
+        self._file = tempfile.TemporaryFile("w+", encoding="ascii")  # noqa: SIM115
+        self.extend(rows)
+
+    def extend(self, rows: Iterable[Mapping[str, Any]]) -> None:
+        for row in rows:
+            self.columns |= dict.fromkeys(row)
+            self._file.write(json.dumps(row, default=str) + "\n")
+
+    def __iter__(self) -> Iterator[list[Any]]:
+        """Once only."""
+        with closing(self._file) as file:
+            file.seek(0)
+            for row in map(json.loads, file):
+                cells = map(row.get, self.columns)
+                yield [
+                    json.dumps(own, ensure_ascii=False) if isinstance(own, list | dict) else own
+                    for own in cells
+                ]
+
+
+def write_csv(table: Table, out: TextIO) -> None:
+    csv.writer(out).writerows(map(_inert, row) for row in chain([table.columns], table))
+
+
+def write_workbook(tables: Mapping[str, Table], path: Path, notices: Notices) -> None:
+    """A table that outgrows its sheet goes on in another."""
+    with needs("files"):
+        from openpyxl import Workbook
+        from openpyxl.cell import WriteOnlyCell
+        from openpyxl.utils import get_column_letter
+
+    def cell(sheet: Any, value: Any) -> Any:
+        if isinstance(value, int) and len(str(value)) > _EXACT_DIGITS:
+            value = str(value)
+        if not isinstance(value, str):
+            return value
+        if len(value) > _LONGEST_CELL:
+            notices.add(
+                "long-cell", f"Cells cut at Excel's limit of {_LONGEST_CELL:,} characters", sheet.title
+            )
+            value = value[: _LONGEST_CELL - 1] + "…"
+        text = WriteOnlyCell(sheet, NOT_XML.sub("\ufffd", value))
+        text.data_type = "s"  # and no formula, whatever it begins with
+        return text
+
+    book = Workbook(write_only=True)
+    for name, table in tables.items():
+        rows = iter(table)
+        for number in count(1):
+            first = list(islice(rows, 1))
+            if number > 1 and not first:
+                break
+            sheet = book.create_sheet(name if number == 1 else f"{name} {number}")
+            sheet.freeze_panes, sheet.auto_filter.ref = "A2", f"A:{get_column_letter(len(table.columns))}"
+            for at, column in enumerate(table.columns, start=1):
+                sheet.column_dimensions[get_column_letter(at)].width = 80 if column in _WIDE else 18
+            for row in chain([table.columns], first, islice(rows, _ROWS_A_SHEET - 1)):
+                sheet.append([cell(sheet, value) for value in row])
+    book.save(path)
+
+
+def _inert(cell: Any) -> Any:
+    """A spreadsheet would run a cell that begins as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

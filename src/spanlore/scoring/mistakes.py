@@ -1,0 +1,81 @@
+"""What a prediction got wrong, item by item."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from spanlore.core.document import Document, Entity, Relation, Span
+
+ERROR_KINDS = ("missed", "spurious", "wrong_boundary", "wrong_label")
+Cluster = tuple[Span, ...]
+Item = TypeVar("Item", Entity, Relation, Cluster)
+
+
+class Mistake(NamedTuple):
+    kind: str
+    gold: Entity | Relation | Cluster | None
+    predicted: Entity | Relation | Cluster | None
+
+
+def mistakes_in(gold: Document, predicted: Document, symmetric: Collection[str] = ()) -> Iterator[Mistake]:
+    """In the layers that both have."""
+    if gold.entities is not None and predicted.entities is not None:
+        yield from mistakes(gold.entities, predicted.entities)
+    if gold.relations is not None and predicted.relations is not None:
+        yield from _relation_mistakes(gold.relations, predicted.relations, symmetric)
+    if gold.clusters is not None and predicted.clusters is not None:
+        right, found = ({tuple(sorted(own)) for own in each.clusters or ()} for each in (gold, predicted))
+        yield from _paired(sorted(right - found), sorted(found - right), "wrong_mentions", lambda own: own)
+
+
+def mistakes(gold: Iterable[Entity], predicted: Iterable[Entity]) -> Iterator[Mistake]:
+    """Each entity without an exact match is in exactly one mistake, with the rival that is most like it."""
+    gold, predicted = set(gold), set(predicted)
+    missing, extra = (
+        sorted(own, key=lambda e: (e.span, e.label)) for own in (gold - predicted, predicted - gold)
+    )
+    for kind, right, guess in _paired(missing, extra, "wrong_boundary", lambda own: range(*own.span)):
+        same_span = isinstance(right, Entity) and isinstance(guess, Entity) and right.span == guess.span
+        yield Mistake("wrong_label" if same_span else kind, right, guess)
+
+
+def _relation_mistakes(
+    gold: Iterable[Relation], predicted: Iterable[Relation], symmetric: Collection[str]
+) -> Iterator[Mistake]:
+    right, found = (
+        {(*(sorted((r.head, r.tail)) if r.label in symmetric else (r.head, r.tail)), r.label): r for r in own}
+        for own in (gold, predicted)
+    )
+    missing, extra = (
+        [ours[key] for key in ours if key not in theirs] for ours, theirs in ((right, found), (found, right))
+    )
+    return _paired(missing, extra, "wrong_label_or_direction", lambda own: [frozenset((own.head, own.tail))])
+
+
+def _paired(
+    missing: Sequence[Item], extra: Sequence[Item], kind: str, parts: Callable[[Item], Collection[Hashable]]
+) -> Iterator[Mistake]:
+    """Those that share the largest part are paired first, as a mistake of this `kind`."""
+    owners = defaultdict[Hashable, list[int]](list)
+    for number, item in enumerate(missing):
+        for part in parts(item):
+            owners[part].append(number)
+    rivals = []
+    for guess, item in enumerate(extra):
+        for number, shared in Counter(own for part in parts(item) for own in owners.get(part, ())).items():
+            rivals.append(
+                (-shared / (len(parts(item)) + len(parts(missing[number])) - shared), number, guess)
+            )
+    partners: dict[int, int] = {}
+    taken = set()
+    for _, number, guess in sorted(rivals):
+        if number not in partners and guess not in taken:
+            partners[number] = guess
+            taken.add(guess)
+    for number, item in enumerate(missing):
+        yield (
+            Mistake(kind, item, extra[partners[number]])
+            if number in partners
+            else Mistake("missed", item, None)
+        )
+    yield from (Mistake("spurious", None, item) for guess, item in enumerate(extra) if guess not in taken)
