@@ -52,7 +52,7 @@ def test_a_user_replaces_the_cues(model_folder, file, cli):
     )
     assert [e.get("attributes") for e in json.loads(outcome.out)["entities"]] == [None, {"negated": True}]
     assert (
-        "Did you mean negated_before"
+        "Did you mean negated_after"
         in cli("extract", model_folder, "--text", text, "--cues", file("c.toml", "negated = []")).err
     )
 

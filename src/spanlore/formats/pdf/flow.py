@@ -84,12 +84,11 @@ def _is_wrapped(earlier: Line, room: float, line: Line, same_block: bool, turns_
         and line.left < earlier.right
         and earlier.left < line.right
     )
+    is_prose = is_running_text(earlier.text) or (
+        is_under and line.text[0].islower() and is_running_text(line.text)
+    )
     is_beside = abs(earlier.bottom - line.bottom) < line.size and not turns_page
-    if (
-        is_beside
-        or not is_running_text(earlier.text)
-        or (not same_block and _SENTENCE_END.search(earlier.text))
-    ):
+    if is_beside or not is_prose or (not same_block and _SENTENCE_END.search(earlier.text)):
         return False
     word = 1 if is_unspaced(line.text[0]) else len(line.text.split()[0])
     is_full = room < (word + 2) * (line.right - line.left) / len(line.text)
