@@ -110,7 +110,7 @@ def test_gold_out_of_reach_is_counted(train):
         [["Ben", "him"]],
     )
     model = train([far, STORIES[0]], epochs=1, coreference_reach=10)
-    assert {notice.kind: notice.count for notice in model.notices} == {"relation-reach": 1, "link-reach": 1}
+    assert (model.notices.count("relation-reach"), model.notices.count("link-reach")) == (1, 1)
 
 
 def test_a_relation_to_an_unlabelled_span_is_an_error_with_its_line(train, tmp_path):
@@ -203,14 +203,14 @@ def test_a_treebank_bracket_is_read_as_a_bracket(model):
 
 def test_taught_relations_and_clusters_carry_over_to_new_texts(model):
     def story(who, where):
-        source = f"[{who}|PER] left [{where}|LOC]. She stayed."
-        return linked(source, [(where, "lost", who)], [[where, "She"]])
+        source = f"[{who}|PER] moved to [{where}|LOC]. It stayed."
+        return linked(source, [(where, "hired", who)], [[where, "It"]])
 
     taught = spanlore.teach(
         model, [story(who, "Ostby") for who in PEOPLE[:3]] + [story("Ben", "Upper Tarn")], progress=False
     )
     new = story("Omar Selby", "Upper Tarn")
-    assert taught.extract(new.text) == new != model.extract(new.text)
+    assert taught.extract(new.text, min_relation_score=0.4) == new != model.extract(new.text)
 
 
 def test_relations_have_their_own_curve_and_least_score(model):

@@ -38,7 +38,7 @@ class _Link(_Record, coerce_numbers_to_str=True):
     score: float | None = None
 
 
-class _Entity(_Span):
+class EntityRecord(_Span):
     label: Label
     score: float | None = None
     evidence: list[_Evidence] | None = None
@@ -48,7 +48,7 @@ class _Entity(_Span):
     attributes: dict[str, Any] | None = None
 
 
-class _Relation(_Record):
+class RelationRecord(_Record):
     head: _Span
     tail: _Span
     label: Label
@@ -61,8 +61,8 @@ class DocumentRecord(_Record):
     id: Any = None
     annotated_labels: list[Label] | None = None
     drafted_by: tuple[str, ...] | None = None
-    entities: list[_Entity] | None = None
-    relations: list[_Relation] | None = None
+    entities: list[EntityRecord] | None = None
+    relations: list[RelationRecord] | None = None
     clusters: list[list[_Span]] | None = None
     word_offsets: list[Span] | None = None
     sentence_offsets: list[Span] | None = None
@@ -140,7 +140,7 @@ def to_record(document: Document) -> dict[str, Any]:
     return record | {key: value for key, value in document.extra.items() if key not in KEYS}
 
 
-def _entity(row: _Entity) -> Entity:
+def _entity(row: EntityRecord) -> Entity:
     evidence = tuple(Evidence(passage.source, passage.text) for passage in row.evidence or ())
     links = None if row.links is None else tuple(Link(link.id, link.name, link.score) for link in row.links)
     return Entity(
@@ -155,7 +155,7 @@ def _entity(row: _Entity) -> Entity:
     )
 
 
-def _relation(row: _Relation) -> Relation:
+def _relation(row: RelationRecord) -> Relation:
     return Relation(row.head.span, row.tail.span, row.label, row.score, _given(row.attributes))
 
 

@@ -223,6 +223,14 @@ def _passages(file: Path, name: str, request: Request) -> Iterator[Passage]:
         yield from passages_of(document, without_surrogates(source))
 
 
+def add_terms_as(kb: PathLike, file: Path, name: str, label: str | None, notices: Notices) -> None:
+    """A term list that is known by `name` and not by its path, as an upload is."""
+    listing = TermRequest(None, label, {}, None, None)
+    with KnowledgeBase(kb)._writing(create=True) as writer:
+        digest = _digest(file, Request(), listing)
+        writer.add_terms(f"upload: {name}", name, digest, read_terms(file, listing, notices), notices)
+
+
 def store_of(kb: KnowledgeBase | PathLike) -> Store:
     """Of a knowledge base that exists and can be read."""
     return (kb if isinstance(kb, KnowledgeBase) else KnowledgeBase(kb))._store

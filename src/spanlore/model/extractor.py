@@ -29,8 +29,7 @@ class Extractor:
     """Made by `spanlore.train` or `spanlore.load`. `notices` holds what those repaired or left out."""
 
     def __init__(self, model: Model, notices: Notices, name: str = "") -> None:
-        self._model, self.notices = model, notices
-        self._name = name or f"a {model.weights.name} model on {model.settings.encoder}"
+        self._model, self.notices, self._name = model, notices, name
         if model.knowledge and model.predictor.retriever is None and model.knowledge.terms is None:
             advice = "this model looks names up only if it is trained with --kb, and a template model never"
             notices.add("unused-knowledge", f"The knowledge base is not read: {advice}.")
@@ -92,7 +91,8 @@ class Extractor:
             symmetric=self._model.predictor.symmetric,
             calibrated=self._model.calibration,
         )
-        return reported(pairs, scorer, report, overwrite, self._model.predictor.symmetric, self._name)
+        name = self._name or f"a {self._model.weights.name} model on {self._model.settings.encoder}"
+        return reported(pairs, scorer, report, overwrite, self._model.predictor.symmetric, name)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write a folder that works offline and after a move. It includes the training examples."""

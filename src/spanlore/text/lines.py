@@ -26,5 +26,6 @@ def breaks_in(text: str) -> Iterator[int]:
     yield from (gap.end() for gap in _CELL_GAP.finditer(text))
     for before, line in pairwise(_LINE.finditer(text)):
         ends = before[0].rstrip().endswith(":") or "\t" in before[0].strip() or BULLET.match(line[0])
-        if ends or not (is_running_text(before[0]) or is_running_text(line[0])):
+        closes = line[0].rstrip().endswith((".", "!", "?")) and _SMALL_WORD.search(f"{before[0]} {line[0]}")
+        if ends or not (closes or is_running_text(before[0]) or is_running_text(line[0])):
             yield line.start()

@@ -1,8 +1,32 @@
 import re
 import subprocess
 import sys
+import threading
 
 import pytest
+import uvicorn
+
+from spanlore.apps.server import Workshop, listening
+from spanlore.apps.server.app import application
+
+
+@pytest.fixture
+def served(tmp_path):
+    """The same service in a thread, which spares a test the import of torch. Returns its address."""
+    running = []
+
+    def start(*documents, model=None, token=None):
+        workshop = Workshop(model, {}, tmp_path / "reviews.sqlite")
+        workshop.queue(documents, workshop.notices)
+        listener = listening("127.0.0.1", 0, token)
+        server = uvicorn.Server(uvicorn.Config(application(workshop, token), log_level="warning", ws="none"))
+        threading.Thread(target=server.run, args=([listener],), daemon=True).start()
+        running.append(server)
+        return f"http://127.0.0.1:{listener.getsockname()[1]}/"
+
+    yield start
+    for server in running:
+        server.should_exit = True
 
 
 @pytest.fixture
@@ -10,8 +34,8 @@ def serve(tmp_path):
     """Starts `spanlore serve` on a free loopback port. Returns the process and its address."""
     running = []
 
-    def start(*arguments):
-        options = ("--port", 0, "--reviews", tmp_path / "reviews.sqlite")
+    def start(*arguments, port=0):
+        options = ("--port", port, "--reviews", tmp_path / "reviews.sqlite")
         command = [sys.executable, "-m", "spanlore", "serve", *map(str, (*arguments, *options))]
         running.append(subprocess.Popen(command, stderr=subprocess.PIPE, text=True))
         told = []

@@ -1,15 +1,12 @@
 import json
-import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 from starlette.testclient import TestClient
-from support import SMALL, assert_same_results, marked, named
+from support import SMALL, assert_same_results
 
-import spanlore
-from spanlore import Notices, SpanloreError
+from spanlore import Notices
 from spanlore.apps.server import Workshop, batching
 from spanlore.apps.server.app import application
 from spanlore.formats.jsonl import from_record
@@ -49,8 +46,10 @@ def test_extract_health_and_docs(client, model):
 
 def test_concurrent_requests_share_batches_and_equal_serial_ones(client, workshop, model, monkeypatch):
     """Field case tokenizer-threads."""
-    sizes, extract = [], workshop.model.extract_many
-    monkeypatch.setattr(workshop.model, "extract_many", lambda own: sizes.append(len(own)) or extract(own))
+    sizes, extract = [], workshop.models.in_use.extract_many
+    monkeypatch.setattr(
+        workshop.models.in_use, "extract_many", lambda own: sizes.append(len(own)) or extract(own)
+    )
     texts = [f"{document.text} {number}" for number in range(6) for document in SMALL]
     with ThreadPoolExecutor(16) as clients:
         replies = list(clients.map(lambda text: client.post("/extract", json={"texts": [text]}), texts))
@@ -61,7 +60,9 @@ def test_concurrent_requests_share_batches_and_equal_serial_ones(client, worksho
 def test_a_full_queue_is_refused_while_health_answers(client, workshop, monkeypatch):
     busy, release = threading.Event(), threading.Event()
     monkeypatch.setattr(batching, "MOST_WAITING", 1)
-    monkeypatch.setattr(workshop.model, "extract_many", lambda own: (busy.set(), release.wait(60)) and own)
+    monkeypatch.setattr(
+        workshop.models.in_use, "extract_many", lambda own: (busy.set(), release.wait(60)) and own
+    )
     with ThreadPoolExecutor(1) as other:
         first = other.submit(client.post, "/extract", json=ASK)
         busy.wait(60)
@@ -100,7 +101,7 @@ def test_bad_bodies(client, body, status):
 def test_other_sites_can_neither_read_nor_change(client, headers):
     assert client.get("/review/export", headers=headers).status_code == 403
     assert client.post("/review/documents", json={"text": "Ben"}, headers=headers).status_code == 403
-    assert client.get("/review").json()["states"] == []
+    assert client.get("/review/documents").json()["documents"] == []
 
 
 def test_a_token(workshop):
@@ -122,38 +123,21 @@ def test_another_address_needs_a_token(cli, model_folder):
     assert "--token" in outcome.err
 
 
-def test_decisions_are_training_data_and_can_be_undone(client, workshop, file):
-    item = client.post("/review/documents", json={"text": "Ben moved to Lulea."}).json()
-    item["document"]["entities"][1]["label"] = "TOWN"
-    decision = {"version": item["version"], "state": "reviewed", "document": item["document"]}
-    assert client.put("/review/documents/1", json=decision).status_code == 200
-    assert client.put("/review/documents/1", json=decision).status_code == 409
-    expected = [marked("[Ben|PER] moved to [Lulea|TOWN].")]
-    assert spanlore.read(file("a.jsonl", client.get("/review/export").content)) == expected
-    assert spanlore.read(workshop.reviews.path) == expected
-    client.post("/review/undo")
-    assert client.get("/review/export").text == ""
+def test_a_service_that_only_extracts_makes_no_file(client, workshop):
+    assert client.post("/extract", json=ASK).status_code == 200
+    assert not workshop.reviews.path.exists()
 
 
-def test_the_service_answers_while_it_is_taught(client, monkeypatch):
-    document = {"text": ASK["texts"][0], "entities": [{"start": 4, "end": 9, "label": "ACT"}]}
-    client.post("/review/documents", json={"text": document["text"]})
-    client.put("/review/documents/1", json={"version": 0, "state": "reviewed", "document": document})
-    meanwhile, teach = [], spanlore.teach
-
-    def asking_first(*arguments, **options):
-        meanwhile.extend(documents(client.post("/extract", json=ASK)))
-        return teach(*arguments, **options)
-
-    monkeypatch.setattr(spanlore, "teach", asking_first)
-    assert client.post("/review/teach").status_code == 200
-    assert named(meanwhile[0]) == [("Ben", "PER"), ("Lulea", "LOC")]
-    assert named(documents(client.post("/extract", json=ASK))[0]) == [("moved", "ACT")]
-
-
-def test_newer_reviews_are_refused(client, workshop):
-    client.post("/review/documents", json={"text": "Ben"})
-    with closing(sqlite3.connect(workshop.reviews.path)) as db:
-        db.execute("PRAGMA user_version = 99")
-    with pytest.raises(SpanloreError, match="Upgrade spanlore"):
-        spanlore.read(workshop.reviews.path)
+def test_the_docs_describe_the_token_and_each_refusal(workshop):
+    with client_of(workshop, "secret") as client:
+        schema = client.get("/openapi.json", auth=("", "secret")).json()
+        refusal = client.post("/extract", json={}, auth=("", "secret")).json()
+    extract, health = schema["paths"]["/extract"]["post"], schema["paths"]["/health"]["get"]
+    assert set(extract["responses"]) == {"200", "400", "401", "403", "413", "422", "429"}
+    assert {name for way in extract["security"] for name in way} == set(
+        schema["components"]["securitySchemes"]
+    )
+    assert "security" not in health
+    name = extract["responses"]["422"]["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
+    assert schema["components"]["schemas"][name]["properties"] == {"detail": {"type": "string"}}
+    assert isinstance(refusal["detail"], str)

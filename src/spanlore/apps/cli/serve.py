@@ -28,6 +28,9 @@ def serve(
     spelling_only: SpellingOnly = False,
     queue: Annotated[Path | None, Option(help="Documents to review, as from `suggest`.")] = None,
     reviews: Annotated[Path, Option(help="The file in which decisions are kept.")] = Path("reviews.sqlite"),
+    config: Annotated[
+        Path | None, Option(help="A TOML file of settings for Train.", exists=True, dir_okay=False)
+    ] = None,
     host: Annotated[str, Option(help="Any but a loopback address needs a token.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
     token: Annotated[
@@ -36,16 +39,16 @@ def serve(
     *,
     reading: Reading,
 ) -> None:
-    """Serve the review page, POST /extract, and Label Studio's ML backend protocol."""
+    """Serve the workbench, POST /extract, and Label Studio's ML backend protocol."""
     with needs("serve"):
         from spanlore.apps import server
     with server.listening(host, port, token) as listener:
         options = {"kb": chosen_kb(kb, no_kb), "lookup_budget": lookup_budget, "spelling_only": spelling_only}
-        workshop = server.Workshop(model, options, reviews)
+        workshop = server.Workshop(model, options, reviews, config)
         tell_notices(workshop.notices)
         if queue:
             waiting = spanlore.read(queue, **reading)
-            workshop.queue(waiting)
+            workshop.queue(waiting, waiting.notices)
             tell_notices(waiting.notices)
         address = f"[{host}]" if ":" in host else host
         tell(

@@ -1,4 +1,4 @@
-"""The HTTP service and its review page."""
+"""The HTTP service and its workbench."""
 
 import socket
 
@@ -30,4 +30,7 @@ def listening(host: str, port: int, token: str | None) -> socket.socket:
 
 def run(workshop: Workshop, listener: socket.socket, token: str | None) -> None:
     config = uvicorn.Config(application(workshop, token), log_level="warning", access_log=False, ws="none")
-    uvicorn.Server(config).run(sockets=[listener])
+    try:
+        uvicorn.Server(config).run(sockets=[listener])
+    finally:
+        workshop.close()

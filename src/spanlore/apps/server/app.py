@@ -11,10 +11,11 @@ from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 
-from spanlore.apps.server import label_studio, review
+from spanlore.apps.server import label_studio, workbench
 from spanlore.apps.server.guard import Guard
+from spanlore.apps.server.openapi import describe_refusals
 from spanlore.apps.server.replies import Reply
-from spanlore.apps.server.reviews import StaleError
+from spanlore.apps.server.reviews.edits import RefusedEditError
 from spanlore.apps.server.workshop import Workshop
 from spanlore.core.document import Document
 from spanlore.core.errors import SpanloreError
@@ -60,7 +61,7 @@ def application(workshop: Workshop, token: str | None) -> FastAPI:
 
     @app.exception_handler(SpanloreError)
     async def mistake(_: Request, error: SpanloreError) -> Reply:
-        return Reply({"detail": str(error)}, 409 if isinstance(error, StaleError) else 400)
+        return Reply({"detail": str(error)}, 409 if isinstance(error, RefusedEditError) else 400)
 
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> Reply:
@@ -70,7 +71,8 @@ def application(workshop: Workshop, token: str | None) -> FastAPI:
         return Reply({"detail": f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}. {advice}"}, 422)
 
     app.include_router(label_studio.routes(workshop), tags=["Label Studio"])
-    app.include_router(review.routes(workshop), prefix="/review", include_in_schema=False)
+    app.include_router(workbench.routes(workshop), prefix="/review", include_in_schema=False)
     app.mount("/static", StaticFiles(directory=_STATIC))
+    describe_refusals(app, bool(token))
     app.add_middleware(Guard, token=token)
     return app

@@ -15,6 +15,7 @@ from spanlore.core.document import Document
 MOST_WAITING = 256
 MOST_CHARACTERS_WAITING = 32 << 20
 _CHARACTERS_AT_ONCE = 30_000
+Extract = Callable[[Sequence[Document]], Iterable[Document]]
 
 
 class _Waiting(NamedTuple):
@@ -24,9 +25,10 @@ class _Waiting(NamedTuple):
 
 
 class Batcher:
-    def __init__(self, extract: Callable[[list[Document]], Iterable[Document]]) -> None:
+    def __init__(self, extract: Extract) -> None:
         self._extract, self._queue = extract, queue.SimpleQueue[_Waiting]()
         self._requests = self._characters = 0  # touched only on the event loop
+        self._turn = threading.Lock()
         threading.Thread(target=self._work, daemon=True).start()
 
     async def __call__(self, documents: Sequence[Document]) -> list[Document]:
@@ -42,6 +44,11 @@ class Batcher:
         finally:
             self._requests, self._characters = self._requests - 1, self._characters - request.characters
 
+    def in_turn(self, extract: Extract, documents: Sequence[Document]) -> list[Document]:
+        """For other threads, and other models: only one extracts at a time."""
+        with self._turn:
+            return list(extract(documents))
+
     def _work(self) -> None:
         while True:
             batch = [self._queue.get()]
@@ -53,7 +60,7 @@ class Batcher:
     def _answer(self, batch: list[_Waiting]) -> None:
         try:
             found = iter(
-                list(self._extract([document for request in batch for document in request.documents]))
+                self.in_turn(self._extract, [document for request in batch for document in request.documents])
             )
         except Exception as error:
             if len(batch) == 1:

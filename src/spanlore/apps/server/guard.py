@@ -11,8 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-MOST_BYTES = 8 << 20
-_TOO_LARGE = f"The body is over {MOST_BYTES >> 20} MB. Send fewer texts at a time."
+MOST_BYTES, MOST_UPLOADED = 8 << 20, 100 << 20
 _HEADERS = {"x-content-type-options": "nosniff", "x-frame-options": "DENY", "cache-control": "no-store"}
 
 
@@ -33,8 +32,8 @@ class Guard:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if received > MOST_BYTES:
-                raise HTTPException(413, _TOO_LARGE)
+            if fault := _excess(scope, received):
+                raise HTTPException(413, fault)
             return message
 
         async def marking(message: Message) -> None:
@@ -63,7 +62,16 @@ class Guard:
             refusal = _refused(401, "Give the token: as `Authorization: Bearer TOKEN`, or as a password.")
             refusal.headers["www-authenticate"] = 'Basic realm="spanlore", charset="UTF-8"'
             return refusal
-        return _refused(413, _TOO_LARGE) if int(headers.get("content-length", 0)) > MOST_BYTES else None
+        fault = _excess(scope, int(headers.get("content-length", 0)))
+        return _refused(413, fault) if fault else None
+
+
+def _excess(scope: Scope, size: int) -> str | None:
+    if scope.get("path", "").startswith("/review/uploads/"):
+        return f"The file is over {MOST_UPLOADED >> 20} MB. Split it." if size > MOST_UPLOADED else None
+    return (
+        f"The body is over {MOST_BYTES >> 20} MB. Send fewer texts at a time." if size > MOST_BYTES else None
+    )
 
 
 def _hostname(host: str) -> str:

@@ -82,12 +82,12 @@ def routes(workshop: Workshop) -> APIRouter:
     @router.post("/setup")
     async def setup() -> Reply:
         """The version changes with the model, so that Label Studio predicts its tasks again."""
-        return Reply({"model_version": f"spanlore-{workshop.version}"})
+        return Reply({"model_version": f"spanlore-{workshop.models.version}"})
 
     @router.post("/predict")
     async def predict(body: Tasks) -> Reply:
         """A prediction for each task, with the labels that the project has."""
-        project, version = _Project.of(body.label_config), f"spanlore-{workshop.version}"
+        project, version = _Project.of(body.label_config), f"spanlore-{workshop.models.version}"
         found = await workshop.extract(list(map(project.text_of, body.tasks)))
         return Reply({"results": [project.prediction(document, version) for document in found]})
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import mean
 
 from spanlore.core.document import Document, Entity, Relation, text_order
 from spanlore.methods.drafters import Drafter
@@ -46,9 +45,3 @@ def merged(document: Document, drafters: Sequence[Drafter], drafts: Sequence[Doc
         annotated_labels=[label for drafter in drafters for label in drafter.labels],
         drafted_by=tuple(drafter.name for drafter in drafters),
     )
-
-
-def disagreement(document: Document) -> float:
-    """How much the sources of a draft doubt or dispute its entities; 0 for any other document."""
-    scores = [entity.score for entity in document.entities or () if entity.score is not None]
-    return len(scores) ** 0.5 * (1 - mean(scores)) if scores and document.drafted_by else 0.0

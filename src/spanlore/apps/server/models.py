@@ -1,0 +1,142 @@
+"""The model in use: the one that `serve` was given, or one that was taught or trained since."""
+
+import hashlib
+import secrets
+import shutil
+import threading
+from pathlib import Path
+from typing import Any
+
+from spanlore.apps.server.reviews import Reviews, history, labels
+from spanlore.apps.server.reviews.history import Entry
+from spanlore.core.errors import Notices, SpanloreError
+from spanlore.core.labels import LabelMeaning
+from spanlore.model import folder
+from spanlore.model.classifiers import identity_of, is_classifier
+from spanlore.model.extractor import Extractor, load, model_of
+from spanlore.model.hub import local_folder
+
+KEPT = 5  # folders of each kind, since each holds an encoder
+
+
+class Models:
+    """A model's number is `None` for the given one, which is never changed."""
+
+    def __init__(self, given: Path | None, options: dict[str, Any], reviews: Reviews) -> None:
+        self.given, self.options, self._reviews = given, dict(options), reviews
+        self._start = "none" if given is None else _version(local_folder(given))
+        self.switching = threading.RLock()
+        self.number: int | None = None
+        self.kb: Path | None = options.get("kb") or None  # where term lists go
+        self.in_use, self.version = self.open(None), self._start
+        if self.kb is None and options.get("kb") is not False:
+            store = model_of(self.in_use).store if self.in_use else None
+            self.kb = store.path if store else reviews.path.with_name(f"{reviews.path.stem}.kb")
+            self.in_use = self.open(None) if self.knowledge and not store else self.in_use
+
+    def resume(self, notices: Notices) -> None:
+        """Go on with the model that was in use."""
+        by_version_1 = self._folder(f"{self._reviews.path.stem}-{self._start}.model")
+        if by_version_1.exists() and not self.entries():
+            with self._reviews.writing() as db:
+                history.add(db, self._start, Entry("taught", by_version_1.name, in_use=True))
+        for number, entry in self.entries().items():
+            if entry.in_use and self.exists(entry):
+                self.use(number)
+                notices.add(
+                    "taught", f"Using {self._folder(entry.folder)}, which was {entry.kind} in the workbench."
+                )
+            elif entry.in_use:
+                notices.add("gone", f"{self._folder(entry.folder)} is gone, so it is not used.")
+        self._offer_labels()
+
+    def entries(self) -> dict[int, Entry]:
+        with self._reviews.reading() as db:
+            return history.entries(db, self._start)
+
+    def exists(self, entry: Entry) -> bool:
+        return self._folder(entry.folder).exists()
+
+    @property
+    def knowledge(self) -> Path | None:
+        return self.kb if self.kb and self.kb.exists() else None
+
+    @property
+    def base(self) -> int | None:
+        """Teaching always starts from a model that was not taught here, so that what is taken back is unlearnt."""
+        entry = self.entries().get(self.number or 0)
+        return entry.base if entry and entry.kind == "taught" else self.number
+
+    def path(self, number: int | None) -> Path | None:
+        if number is None:
+            return self.given
+        if (entry := self.entries().get(number)) is None or not self.exists(entry):
+            raise SpanloreError(f"Model {number} is no longer kept.")
+        return self._folder(entry.folder)
+
+    def open(self, number: int | None) -> Extractor | None:
+        options: dict[str, Any] = self.options | {"kb": self.knowledge or self.options.get("kb")}
+        return None if (path := self.path(number)) is None else load(path, **options)
+
+    def use(self, number: int | None, opened: Extractor | None = None) -> None:
+        with self.switching:
+            path, model = self.path(number), opened or self.open(number)
+            with self._reviews.writing() as db:
+                history.choose(db, self._start, number)
+            self.in_use, self.number = model, number
+            self.version = _version(path) if path and number else self._start
+            self._offer_labels()
+
+    def new_folder(self) -> Path:
+        return self._folder(f"{self._reviews.path.stem}.models") / secrets.token_hex(4)
+
+    def adopt(self, entry: Entry, opened: Extractor | None = None) -> None:
+        """Use a model that was saved in a `new_folder`, and delete the oldest that no other starts from."""
+        name = Path(entry.folder).relative_to(self._reviews.path.parent).as_posix()
+        with self._reviews.writing() as db:
+            number = history.add(db, self._start, entry._replace(folder=name))
+        self.use(number, opened)
+        entries = self.entries()
+        needed = {own.base for own in entries.values() if self.exists(own)}
+        for old in [n for n, own in entries.items() if own.kind == entry.kind][:-KEPT]:
+            path = self._folder(entries[old].folder)
+            if old not in needed and path.parent == Path(entry.folder).parent:
+                shutil.rmtree(path, ignore_errors=True)
+
+    @property
+    def awaits_labels(self) -> bool:
+        """The labels of a base's corpora are of no use on the page."""
+        return self.in_use is not None and _takes_labels(self.in_use) and not self.asked_of(self.in_use)
+
+    def asked_of(self, model: Extractor) -> dict[str, LabelMeaning]:
+        """A base is asked for the page's labels, by their words and descriptions."""
+        if not _takes_labels(model):
+            return {}
+        with self._reviews.reading() as db:
+            return labels.meanings(db)
+
+    def with_page_labels(self, model: Extractor) -> Extractor:
+        asked = self.asked_of(model)
+        return Extractor(model_of(model).asked_for(asked), Notices()) if asked else model
+
+    def _offer_labels(self) -> None:
+        if self.in_use is None or _takes_labels(self.in_use):
+            return
+        inventory = model_of(self.in_use).inventory
+        with self._reviews.writing() as db:
+            labels.offer(db, "entities", inventory.labels)
+            labels.offer(db, "relations", inventory.relation_labels)
+            labels.offer(db, "mentions", [labels.COREFERENCE] * inventory.coreference)
+
+    def _folder(self, name: str) -> Path:
+        return self._reviews.path.parent / name
+
+
+def _takes_labels(extractor: Extractor) -> bool:
+    model = model_of(extractor)
+    return model.provenance.is_base and model.inventory.worded and not model.is_exported
+
+
+def _version(model: Path) -> str:
+    content = identity_of(model).encode() if is_classifier(model) else (model / folder.MANIFEST).read_bytes()
+    return hashlib.sha256(content).hexdigest()[:8]

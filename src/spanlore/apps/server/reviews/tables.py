@@ -1,0 +1,56 @@
+"""The tables of format version 2."""
+
+import sqlite3
+from typing import Any
+
+from spanlore.formats.reviews import APPLICATION_ID, FORMAT_VERSION
+
+_STATEMENTS = (
+    # `record` is the document without annotations, and `given` says whether it came with any.
+    """CREATE TABLE documents (
+        id INTEGER PRIMARY KEY, key TEXT UNIQUE NOT NULL, name TEXT NOT NULL, opening TEXT NOT NULL,
+        sentences INTEGER NOT NULL, given INTEGER NOT NULL, record TEXT NOT NULL)""",
+    # `version` names the last edit. `source` names who proposed the content, and is `SETTLED` once a person
+    # has worked on it or `GIVEN` if it came with the document: neither is proposed for again.
+    """CREATE TABLE sentences (
+        id INTEGER PRIMARY KEY, document INTEGER NOT NULL, position INTEGER NOT NULL,
+        start INTEGER NOT NULL, end INTEGER NOT NULL, state TEXT NOT NULL, version TEXT NOT NULL,
+        source TEXT NOT NULL, reviewer TEXT NOT NULL, doubt REAL NOT NULL, scope TEXT NOT NULL,
+        content TEXT NOT NULL, folded TEXT NOT NULL, UNIQUE (document, position))""",
+    "CREATE INDEX sentences_by_doubt ON sentences (state, doubt DESC)",
+    "CREATE INDEX sentences_by_source ON sentences (source)",
+    # Kept in step, so that an edit need not count.
+    "CREATE TABLE tallies (state TEXT PRIMARY KEY, sentences INTEGER NOT NULL)",
+    "INSERT INTO tallies VALUES ('open', 0), ('checked', 0), ('skipped', 0)",
+    """CREATE TRIGGER added AFTER INSERT ON sentences BEGIN
+        UPDATE tallies SET sentences = sentences + 1 WHERE state = new.state; END""",
+    """CREATE TRIGGER moved AFTER UPDATE OF state ON sentences BEGIN
+        UPDATE tallies SET sentences = sentences + (state = new.state) - (state = old.state); END""",
+    # `standing` is done, undone, or past: beyond the reach of undo and redo.
+    """CREATE TABLE edits (
+        id INTEGER PRIMARY KEY, token TEXT UNIQUE NOT NULL, reviewer TEXT NOT NULL, standing TEXT NOT NULL,
+        changes TEXT NOT NULL)""",
+    "CREATE INDEX edits_by_reviewer ON edits (reviewer, standing)",
+    # No row is ever deleted, so that a label's place, and with it its key, stays.
+    """CREATE TABLE labels (
+        id INTEGER PRIMARY KEY, kind TEXT NOT NULL, name TEXT NOT NULL, description TEXT NOT NULL DEFAULT '',
+        retired INTEGER NOT NULL DEFAULT 0, UNIQUE (kind, name))""",
+    # `start` is the version of the model that `serve` was given, and `base` the trained model that was taught.
+    """CREATE TABLE models (
+        id INTEGER PRIMARY KEY, start TEXT NOT NULL, kind TEXT NOT NULL, folder TEXT NOT NULL, base INTEGER,
+        last_edit INTEGER NOT NULL, checked INTEGER, held_out INTEGER, f1 REAL, in_use INTEGER NOT NULL)""",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+SETTLED, GIVEN, UNREAD = "person", "given", ""
+
+
+def create(db: sqlite3.Connection) -> None:
+    for statement in _STATEMENTS:
+        db.execute(statement)
+
+
+def rows(db: sqlite3.Connection, query: str, *values: Any) -> list[dict[str, Any]]:
+    cursor = db.execute(query, values)
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor]

@@ -1,0 +1,37 @@
+// The labels on offer. A label's key and colour follow from its place in the list, which never changes.
+
+import { overview } from "./service.js";
+
+// The letters that no command has.
+const KEYS = "1234567890bdfghmoqvwzBCDEFGHIJKLMNOPQRSTUVWXYZ";
+const GOLDEN_ANGLE = 137.508;
+const newHere = []; // given in an edit that the service has yet to take
+
+export function labelsOf(kind) {
+  const listed = overview.labels.filter((label) => label.kind === kind).map((label, at) => ({ ...label, key: KEYS[at] }));
+  const unlisted = newHere.filter((own) => own.kind === kind && !listed.some(({ name }) => name === own.name));
+  return [...listed.filter((label) => !label.retired), ...unlisted];
+}
+
+export function meet(kind, name) {
+  if (!labelsOf(kind).some((label) => label.name === name)) newHere.push({ kind, name });
+}
+
+export function hueOf(kind, name) {
+  const names = [...overview.labels, ...newHere].filter((label) => label.kind === kind).map((label) => label.name);
+  return (215 + Math.max(0, names.indexOf(name)) * GOLDEN_ANGLE) % 360;
+}
+
+// What a reviewer who checks a sentence now has looked for.
+export const scopeNow = () => ({
+  labels: labelsOf("entities").map((label) => label.name),
+  relations: labelsOf("relations").length > 0,
+  clusters: labelsOf("mentions").length > 0,
+});
+
+// What was added to the list since a sentence was checked.
+export function addedSince(scope) {
+  const now = scopeNow();
+  const layers = [["relations", "relations"], ["clusters", "coreference"]].filter(([own]) => now[own] && !scope[own]);
+  return [...now.labels.filter((name) => scope.labels && !scope.labels.includes(name)), ...layers.map(([, word]) => word)];
+}

@@ -1,0 +1,87 @@
+// The panel beside the text: what is chosen, and what can be done with it.
+
+import { $, element } from "../dom.js";
+import { addedSince, hueOf, labelsOf } from "../labels.js";
+import { overview } from "../service.js";
+import { chosenSpan, desk, isEntity, isRelation } from "./desk.js";
+import * as edits from "./edits.js";
+import { isUnsure } from "./sentence.js";
+
+const MARKS = ["negated", "uncertain"];
+
+export const kindToLabel = () => (desk.chosen?.head ? "relations" : "entities");
+
+// `edit` carries out a change of the sheet, and `label` gives what is chosen a label.
+export function drawPanel({ edit, label }) {
+  const { sheet, chosen, current, mode } = desk;
+  const span = chosenSpan();
+  const phrase = (own) => element("bdi", {}, sheet.textOf(own));
+  const isMarked = Boolean(chosen && !chosen.head);
+  const shown = {
+    "check-all": mode === "whole",
+    "reopen": current.state !== "open",
+    "labelling": span || chosen,
+    "accept": chosen?.score !== undefined,
+    "delete": isMarked || isRelation(chosen),
+    "everywhere": isEntity(chosen),
+    "relate": isMarked,
+    "reverse": isRelation(chosen),
+    "same": span,
+    "detach": isEntity(chosen) && sheet.mentionAt(chosen),
+    "resizing": isMarked,
+    "attributes": chosen?.label,
+    "linking": isEntity(chosen),
+  };
+  for (const [id, isShown] of Object.entries(shown)) $(id).hidden = !isShown;
+  $("teach").title = overview.obstacle ?? "Refit the model to all checked sentences";
+  $("skip").title = mode === "whole" ? "Skip the open sentences of this document" : "Skip this sentence";
+  const others = sheet.others.length ? `; also here: ${sheet.others.join(", ")}` : "";
+  $("place").replaceChildren(element("bdi", {}, sheet.name || `Text ${sheet.number}`), `, sentence ${current.position + 1} of ${sheet.sentences.length}${others}`);
+  $("chosen").replaceChildren(...(chosen?.head ? [phrase(chosen.head), " → ", phrase(chosen.tail)] : span ? [phrase(span)] : []));
+  $("about").textContent = about();
+  $("label-buttons").replaceChildren(...labelsOf(kindToLabel()).map(({ kind, name, key = "", description = "" }) => {
+    const properties = { className: "tinted", hue: hueOf(kind, name), title: description, onclick: () => label(name) };
+    return element("button", properties, element("bdi", {}, name), " ", element("kbd", {}, key));
+  }));
+  drawAttributes(edit);
+  drawLinks(edit);
+  $("evidence").replaceChildren(...(chosen?.evidence ?? []).map(({ source, text }) => {
+    return element("blockquote", {}, element("small", {}, `Looked up in ${source}`), element("div", { dir: "auto" }, text));
+  }));
+}
+
+function about() {
+  const { chosen, picked, begun, current } = desk;
+  if (begun) return `Click the other ${begun.action === "same" ? "mention, or move to it and press C" : "end, or step to it and press R"}. Esc cancels.`;
+  if (chosen?.label) {
+    const standing = chosen.score === undefined ? "decided" : `score ${chosen.score.toFixed(2)}${isUnsure(chosen) ? ", unsure" : ""}`;
+    return `${chosen.label}, ${standing}${chosen.sources ? `; drafted by ${chosen.sources.join(", ")}` : ""}`;
+  }
+  if (chosen || picked) return chosen && !chosen.head ? "A mention of something that is named elsewhere." : "Pick a label.";
+  if (current.state === "open") return "Correct this sentence, then check it.";
+  const added = current.state === "checked" ? addedSince(current.scope) : [];
+  const by = current.reviewer && ` by ${current.reviewer}`;
+  return `This sentence was ${current.state}${by}.${added.length ? ` Check it again to cover: ${added.join(", ")}.` : ""}`;
+}
+
+function drawAttributes(edit) {
+  const { chosen } = desk;
+  for (const name of MARKS) $(name).ariaPressed = Boolean(chosen?.attributes?.[name]);
+  const others = Object.entries(chosen?.attributes ?? {}).filter(([name]) => !MARKS.includes(name));
+  $("other-attributes").replaceChildren(...others.map(([name, value]) => {
+    return element("button", { title: "Take it away", onclick: () => edit(edits.setAttribute, chosen, name, undefined) }, `${name} = ${value} ×`);
+  }));
+}
+
+function drawLinks(edit) {
+  const { chosen } = desk;
+  const links = chosen?.links;
+  const button = (text, isSet, wanted) => {
+    const title = isSet ? "Take it away" : "Choose it";
+    return element("button", { ariaPressed: isSet, title, onclick: () => edit(edits.setLinks, chosen, isSet ? undefined : wanted) }, text);
+  };
+  $("links").replaceChildren(
+    ...(links ?? []).map(({ id, name }, at) => button(`${id} ${name ?? ""}`, at === 0, [{ id, name }])),
+    button("In no list", links?.length === 0, []),
+  );
+}

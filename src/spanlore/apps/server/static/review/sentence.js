@@ -1,0 +1,87 @@
+// One sentence as elements: its marks, and each relation at both of its ends.
+
+import { element } from "../dom.js";
+import { hueOf } from "../labels.js";
+import { chosenSpan, desk } from "./desk.js";
+import { inTextOrder, same } from "./sheet.js";
+
+const SURE_FROM = 0.9;
+const LONGEST_QUOTE = 18; // characters
+
+export const isUnsure = (item) => item.score < SURE_FROM;
+const attributesOf = (item) => Object.entries(item.attributes ?? {}).map(([name, value]) => (value === true ? name : `${name}=${value}`));
+
+// Marks nest. Where two cross, the later one is drawn in two parts. `relations` have an end in this sentence.
+export function drawSentence(sentence, relations, clicked) {
+  const { sheet, current } = desk;
+  const target = element("p", { className: `sentence ${sentence.state} ${sentence === current ? "current" : ""}`, dir: "auto" });
+  target.dataset.start = sentence.start;
+  const mentions = sentence.mentions.filter((own) => !sheet.entityAt(own));
+  const waiting = [...sentence.entities, ...mentions].sort(inTextOrder).reverse();
+  const picked = desk.picked ? chosenSpan() : { start: 0, end: 0 };
+  const edges = [...new Set([sentence, picked, ...waiting].flatMap(({ start, end }) => [start, end]))]
+    .filter((edge) => sentence.start <= edge && edge <= sentence.end)
+    .sort((a, b) => a - b);
+
+  const opened = [];
+  const inside = () => opened.at(-1)?.mark ?? target;
+  const open = (item) => {
+    const mark = clickable("mark", item, clicked);
+    inside().append(mark);
+    opened.push({ item, mark });
+  };
+  edges.slice(1).forEach((end, at) => {
+    const start = edges[at];
+    while (waiting.at(-1)?.start === start) open(waiting.pop());
+    const text = sheet.textOf({ start, end });
+    inside().append(picked.start <= start && end <= picked.end ? element("span", { className: "picked" }, text) : text);
+    const paused = [];
+    while (opened.some(({ item }) => item.end === end)) {
+      const { item, mark } = opened.pop();
+      if (item.end !== end) paused.unshift(item);
+      else mark.after(...endsAt(item, relations, clicked));
+      if (item.end === end) mark.dataset.caption = captionOf(item);
+    }
+    paused.forEach(open);
+  });
+  return target;
+}
+
+function clickable(tag, item, clicked) {
+  const { sheet, chosen, begun } = desk;
+  const made = element(tag, { hue: hueOf(item.head ? "relations" : "entities", item.label) });
+  const proposed = item.score !== undefined && sheet.sentenceOf(item).state !== "checked";
+  const partners = item.head ? [] : [chosen?.head, chosen?.tail, begun?.span];
+  const classes = {
+    [item.head ? "end" : item.label ? "tinted" : "mention"]: true,
+    proposed,
+    unsure: proposed && isUnsure(item),
+    chosen: item === chosen,
+    partner: partners.some((own) => own && same(own, item)),
+  };
+  made.className = Object.keys(classes).filter((name) => classes[name]).join(" ");
+  made.onclick = (event) => {
+    event.stopPropagation();
+    clicked(item);
+  };
+  return made;
+}
+
+function captionOf(item) {
+  const mention = desk.sheet.mentionAt(item);
+  const link = item.links && (item.links[0]?.id ?? "∅");
+  return [item.label, link, ...attributesOf(item), mention && `#${desk.sheet.clusterNumber(mention)}`].filter(Boolean).join(" ");
+}
+
+function endsAt(span, relations, clicked) {
+  const quoted = (other) => {
+    const characters = Array.from(desk.sheet.textOf(other));
+    return `\u2068${characters.slice(0, LONGEST_QUOTE).join("")}${characters.length > LONGEST_QUOTE ? "…" : ""}\u2069`;
+  };
+  return relations.filter((own) => same(own.head, span) || same(own.tail, span)).map((relation) => {
+    const label = [relation.label, ...attributesOf(relation)].join(", ");
+    const end = Object.assign(clickable("button", relation, clicked), { dir: "ltr", tabIndex: -1 });
+    end.ariaLabel = end.dataset.caption = same(relation.head, span) ? `${label} → ${quoted(relation.tail)}` : `← ${quoted(relation.head)}: ${label}`;
+    return end;
+  });
+}

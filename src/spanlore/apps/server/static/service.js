@@ -1,0 +1,26 @@
+// Requests to the service. Most replies bring an overview: tallies, labels, the model and the task under way.
+
+import { randomToken } from "./dom.js";
+
+export let overview = null;
+export const news = new EventTarget();
+
+localStorage.reviewer ||= `Reviewer ${randomToken().slice(0, 4)}`;
+
+export async function ask(method, path, { query = {}, body, file, reviewer = localStorage.reviewer } = {}) {
+  const address = new URL(`review${path}?${new URLSearchParams(query)}`, location.origin + location.pathname);
+  const headers = { "x-reviewer": encodeURIComponent(reviewer), ...(body && { "content-type": "application/json" }) };
+  const response = await fetch(address, { method, headers, body: file ?? (body && JSON.stringify(body)) }).catch(() => {
+    throw new Error("The service does not answer.");
+  });
+  const reply = await response.json().catch(() => null);
+  if (!response.ok || !reply) {
+    throw Object.assign(new Error(reply?.detail ?? `The service failed (${response.status}).`), { status: response.status });
+  }
+  if (reply.overview) {
+    const before = overview;
+    overview = reply.overview;
+    news.dispatchEvent(new CustomEvent("overview", { detail: before }));
+  }
+  return reply;
+}

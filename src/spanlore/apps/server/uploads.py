@@ -1,0 +1,54 @@
+"""Files from the browser. Each is read from a scratch folder under a name of ours, and not kept."""
+
+import re
+import tempfile
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from starlette.requests import Request
+
+import spanlore
+from spanlore.apps.server.reviews.documents import Arrival, arrival
+from spanlore.core.errors import Notices, SpanloreError
+
+MOST_DOCUMENTS, MOST_CHARACTERS, LONGEST_DOCUMENT = 100_000, 100_000_000, 1_000_000
+_SUFFIXES = re.compile(r"\.[a-z0-9_]{1,16}(\.(gz|bz2|xz|zst))?$")
+
+
+@asynccontextmanager
+async def received(request: Request, name: str) -> AsyncIterator[Path]:
+    """The body as a file. Only its suffix comes from `name`, which messages show in place of its path."""
+    with tempfile.TemporaryDirectory(prefix="spanlore-") as folder:
+        suffix = _SUFFIXES.search(name.lower())
+        path = Path(folder, f"upload{suffix[0] if suffix else ''}")
+        with path.open("wb") as out:
+            async for chunk in request.stream():
+                out.write(chunk)
+        try:
+            yield path
+        except SpanloreError as error:
+            raise SpanloreError(str(error).replace(str(path), name)) from None
+
+
+def arrivals(path: Path, name: str, notices: Notices, **options: str | None) -> Iterator[Arrival]:
+    characters = 0
+    for number, document in enumerate(spanlore.stream(path, None, notices=notices, **options), start=1):
+        characters += len(document.text)
+        if number > MOST_DOCUMENTS or characters > MOST_CHARACTERS or len(document.text) > LONGEST_DOCUMENT:
+            raise SpanloreError(
+                f"is too much for one upload, which takes {MOST_DOCUMENTS:,} documents and {MOST_CHARACTERS:,} "
+                f"characters, {LONGEST_DOCUMENT:,} of them in one document. Split it.",
+                name,
+            )
+        if not document.text.strip():
+            notices.add("blank", "Blank documents skipped", document.place)
+        else:
+            yield arrival(
+                replace(document, id=name) if document.id == str(path) else document, f"{name} #{number}"
+            )
+
+
+def told(notices: Notices, path: Path, name: str) -> list[str]:
+    return [str(notice).replace(str(path), name) for notice in notices]

@@ -1,0 +1,44 @@
+"""What several routes take and give."""
+
+import hashlib
+from typing import Annotated, Any
+from urllib.parse import unquote
+
+from fastapi import Depends, Header
+from pydantic import Field
+from starlette.responses import Response
+
+from spanlore.apps.server.replies import Reply
+from spanlore.apps.server.reviews import documents, labels
+from spanlore.apps.server.workshop import Workshop
+from spanlore.formats.records import Label
+
+Number = Annotated[int, Field(ge=0, lt=2**53)]
+LabelName = Annotated[Label, Field(max_length=200)]
+
+
+def _reviewer(x_reviewer: Annotated[str, Header(max_length=600)] = "") -> str:
+    """A name tells reviewers apart. It is no login."""
+    return " ".join(unquote(x_reviewer).split()) or "Someone"
+
+
+Reviewer = Annotated[str, Depends(_reviewer)]
+
+
+def with_overview(workshop: Workshop, **more: Any) -> Reply:
+    """What every screen shows. Its cost does not grow with the documents."""
+    with workshop.reviews.reading() as db:
+        overview = {
+            "project": hashlib.sha256(bytes(workshop.reviews.path.resolve())).hexdigest()[:12],
+            "tallies": documents.tallies(db),
+            "labels": labels.listed(db),
+            "obstacle": workshop.learning.obstacle_to_teaching,
+            "model": workshop.models.version,
+            "task": workshop.tasks.status(),
+        }
+    return Reply({"overview": overview} | more)
+
+
+def download(content: bytes | str, name: str) -> Response:
+    headers = {"content-disposition": f'attachment; filename="{name}"'}
+    return Response(content, headers=headers, media_type="application/octet-stream")

@@ -1,0 +1,157 @@
+"""Proposals, teaching, training and the facts, through the workbench's routes."""
+
+import csv
+import io
+import json
+import shutil
+import threading
+
+import pytest
+from reviewing import Reviewer
+from support import QUICK, SMALL, marked, named
+
+import spanlore
+from spanlore import Document
+from spanlore.apps.server import Workshop, models, proposing
+
+TEXT = "Ben moved to Lulea."
+ACT = [{"start": 4, "end": 9, "label": "ACT"}]
+
+
+@pytest.fixture
+def start(tmp_path, encoder):
+    def start(model, epochs=20):
+        settings = QUICK | {"epochs": epochs} | ({} if model else {"encoder": str(encoder)})
+        (config := tmp_path / "quick.toml").write_text(
+            "".join(f"{k} = {json.dumps(v)}\n" for k, v in settings.items())
+        )
+        return Reviewer(Workshop(model, {}, tmp_path / "reviews.sqlite", config))
+
+    return start
+
+
+@pytest.fixture
+def ana(start, model_folder):
+    return start(model_folder)
+
+
+def extracted(reviewer, text=TEXT):
+    return named(reviewer.workshop.models.in_use.extract(text))
+
+
+def labels_in(sentences):
+    return [[entity["label"] for entity in own["entities"]] for own in sentences]
+
+
+def taught_an_act(ana):
+    ana.add(Document(TEXT))
+    ana.ask("PUT", "/labels", {"kind": "entities", "name": "ACT"})
+    ana.check(entities=ACT)
+    ana.ask("POST", "/teach")
+    assert not ana.finished()["failed"]
+    assert extracted(ana) == [("moved", "ACT")]
+
+
+def test_the_model_proposes_but_replaces_given_annotations_only_when_asked(ana):
+    ana.add(Document(TEXT), marked("Ines [moved|ACT] to Ostby."))
+    assert labels_in([*ana.sentences(1), *ana.sentences(2)]) == [["PER", "LOC"], ["ACT"]]
+    ana.ask("POST", "/replace-drafts")
+    assert labels_in(ana.sentences(2)) == [["PER", "ACT", "LOC"]]
+    assert ana.gold() == []
+
+
+def test_a_long_document_is_read_in_stretches(ana, monkeypatch):
+    monkeypatch.setattr(proposing, "STRETCH", 4)
+    ana.add(Document(" ".join([TEXT] * 9)))
+    near = ana.ask("GET", "/documents/1", position=5)["document"]["sentences"]
+    assert [bool(own) for own in labels_in(near)] == [4 <= at < 8 for at in range(9)]
+    ends = [entity["end"] - own["start"] for own in ana.sentences() for entity in own["entities"]]
+    assert ends == [3, 18] * 9
+
+
+def test_the_service_answers_while_it_is_taught(ana, monkeypatch):
+    meanwhile, teach = [], spanlore.teach
+
+    def asking_first(*arguments, **options):
+        meanwhile.append(
+            ana.client.post("http://127.0.0.1/extract", json={"texts": [TEXT]}).json()["documents"][0]
+        )
+        return teach(*arguments, **options)
+
+    monkeypatch.setattr(spanlore, "teach", asking_first)
+    taught_an_act(ana)
+    assert labels_in(meanwhile) == [["PER", "LOC"]]
+
+
+def test_an_undo_takes_the_lesson_back_for_good(ana, start, model_folder):
+    taught_an_act(ana)
+    assert extracted(start(model_folder)) == [("moved", "ACT")]
+    assert "put aside" in ana.ask("POST", "/steps/undo")["of_the_model"]
+    ana.finished()
+    assert extracted(ana) == extracted(start(model_folder)) == [("Ben", "PER"), ("Lulea", "LOC")]
+
+
+def test_what_is_undone_during_teaching_is_not_taught(ana, monkeypatch):
+    began, undone, teach = threading.Event(), threading.Event(), spanlore.teach
+    monkeypatch.setattr(spanlore, "teach", lambda *a, **k: (began.set(), undone.wait(60)) and teach(*a, **k))
+    ana.add(Document(TEXT))
+    ana.check(entities=ACT)
+    ana.ask("POST", "/teach")
+    began.wait(60)
+    ana.ask("POST", "/steps/undo")
+    undone.set()
+    assert "nothing to teach" in ana.finished()["message"]
+    assert ana.workshop.models.number is None
+
+
+def test_going_back_to_an_earlier_model_and_keeping_only_the_latest(ana, monkeypatch):
+    monkeypatch.setattr(models, "KEPT", 1)
+    taught_an_act(ana)
+    taught_an_act(ana)
+    assert [own["kept"] for own in ana.ask("GET", "/models")["entries"]] == [False, True]
+    ana.ask("PUT", "/models", {"number": None})
+    assert extracted(ana) == [("Ben", "PER"), ("Lulea", "LOC")]
+    assert ana.client.put("/models", json={"number": 1}).status_code == 400
+
+
+def test_a_model_that_the_page_of_version_1_taught_is_used(ana, start, model_folder, tmp_path):
+    version = ana.workshop.models.version
+    taught_an_act(ana)
+    shutil.move(ana.workshop.models.path(1), tmp_path / f"reviews-{version}.model")
+    (tmp_path / "reviews.sqlite").write_bytes(b"")
+    assert extracted(start(model_folder)) == [("moved", "ACT")]
+
+
+def test_from_no_model_to_a_trained_one_and_its_facts(start):
+    ana = start(None)
+    ana.add(*SMALL, Document("Ben moved to Bergen.", "new"))
+    for number in range(1, len(SMALL) + 1):
+        ana.check(number)
+    ana.ask("POST", "/train", {})
+    assert "F1 on 5 held-out sentences" in ana.finished()["message"]
+    assert len(ana.workshop.models.in_use._model.provenance.examples) == len(SMALL) - 5
+    ana.ask("POST", "/read")
+    assert (ana.finished()["failed"], ana.ask("GET", "/models")["unread"]) == (False, 0)
+    rows = csv.DictReader(io.StringIO(ana.client.get("/facts.csv").content.decode("utf-8-sig")))
+    assert {own["name"]: own["documents"] for own in rows}["Bergen"] == "4"
+    ana.ask("POST", "/teach")
+    ana.finished()
+    entries = ana.ask("GET", "/models")["entries"]
+    assert [(own["kind"], own["checked"], own["f1"] > 0.8) for own in entries] == [
+        ("trained", 25, True),
+        ("taught", 25, True),
+    ]
+
+
+def test_training_on_drafts_alone_can_be_stopped(start, tmp_path):
+    ana = start(None, epochs=9000)
+    ana.add(*SMALL)
+    ana.ask("POST", "/train", {})
+    assert "too little" in ana.finished()["message"]
+    ana.ask("POST", "/train", {"drafts": True})
+    task = ana.workshop.tasks.latest
+    while task.share is None and task.thread.is_alive():
+        task.thread.join(0.1)
+    ana.ask("POST", "/stop")
+    assert ana.finished()["message"] == "Training was stopped."
+    assert list((tmp_path / "reviews.models").iterdir()) == []

@@ -1,0 +1,322 @@
+"""What the workbench stores, through its routes and without a model."""
+
+import gzip
+import json
+import random
+import shutil
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from itertools import count
+
+import pytest
+from reviewing import Reviewer
+from support import linked, marked, named
+
+import spanlore
+from spanlore import Document, Entity, Link, SpanloreError
+from spanlore.apps.server import Workshop, guard, uploads
+from spanlore.apps.server.reviews import labels
+from spanlore.formats.jsonl import to_record
+from spanlore.formats.reviews import APPLICATION_ID
+
+STORY = linked(
+    "[Ada Roe|PER] runs [Halvex|ORG]. She likes [Bergen|LOC]. Nothing happened. [Omar|PER] left [Ostby|LOC].",
+    [("Ada Roe", "runs", "Halvex"), ("She", "likes", "Bergen"), ("Omar", "knows", "Ada Roe")],
+    [["Ada Roe", "She"]],
+    id="memo",
+    extra={"year": 2020},
+)
+
+
+@pytest.fixture
+def ana(tmp_path):
+    return Reviewer(Workshop(None, {}, tmp_path / "reviews.sqlite"))
+
+
+@pytest.fixture
+def ben(ana):
+    return Reviewer(ana.workshop, "Ben")
+
+
+def test_only_checked_sentences_are_gold(ana):
+    ana.add(STORY)
+    assert ana.gold() == []
+    ana.check(positions=[1, 3])
+    she, omar = ana.gold()
+    assert (she.id, she.text, she.extra) == ("memo#2", "She likes Bergen.", {"year": 2020})
+    assert (named(she), len(she.relations)) == ([("Bergen", "LOC")], 1)
+    assert (omar.text, omar.relations) == ("Omar left Ostby.", ())
+    ana.check()
+    assert (
+        ana.gold()
+        == spanlore.read(ana.workshop.reviews.path)
+        == [replace(STORY, annotated_labels=["LOC", "ORG", "PER"])]
+    )
+
+
+def test_a_label_that_came_later_was_not_looked_for(ana):
+    ana.add(marked("[Ada|PER] runs Halvex."))
+    ana.check()
+    ana.ask("PUT", "/labels", {"kind": "entities", "name": "ORG"})
+    ana.ask("PUT", "/labels", {"kind": "relations", "name": "runs"})
+    assert [(own.annotated_labels, own.relations) for own in ana.gold()] == [(("PER",), None)]
+
+
+def test_gold_has_the_link_on_show_and_no_score(ana):
+    links = (Link("P1", "Ada", 0.9), Link("P2", "Adam", 0.1))
+    ana.add(
+        Document("Ada left.", entities=[Entity(0, 3, "PER", score=0.4, links=links)], drafted_by=("terms",))
+    )
+    ana.check()
+    assert to_record(ana.gold()[0]) == {
+        "text": "Ada left.",
+        "annotated_labels": ("PER",),
+        "entities": [
+            {"start": 0, "end": 3, "label": "PER", "text": "Ada", "links": [{"id": "P1", "name": "Ada"}]}
+        ],
+    }
+
+
+def test_rows_with_one_text_stay_apart_and_a_second_upload_adds_none(ana):
+    table = "id,text\n1,Same words.\n2,Same words.\n"
+    assert ana.upload("documents", "a.csv", table).json()["said"] == ["a.csv: documents added: 2."]
+    assert "here already: 2" in ana.upload("documents", "a.csv", table).json()["said"][1]
+    assert [own["name"] for own in ana.ask("GET", "/documents")["documents"]] == ["1", "2"]
+
+
+def test_drafts_of_a_known_document_reach_only_untouched_sentences(ana):
+    ana.add(STORY.unannotated())
+    ana.check(positions=[0])
+    ana.add(STORY)
+    assert [len(own["entities"]) for own in ana.sentences()] == [0, 1, 0, 2]
+
+
+def test_an_edit_of_a_changed_sentence_is_refused_whole(ana, ben):
+    ana.add(STORY)
+    seen = ben.sentences()
+    ana.check(positions=[1])
+    reply = ben.send(*(own | {"state": "skipped"} for own in seen))
+    assert (reply.status_code, reply.json()["detail"][:11]) == (409, "Ana changed")
+    assert [own["state"] for own in ben.sentences()] == ["open", "checked", "open", "open"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"entities": [{"start": 13, "end": 24, "label": "ORG"}]},
+        {"relations": [{"head": {"start": 0, "end": 7}, "tail": {"start": 0, "end": 7}, "label": "is"}]},
+    ],
+    ids=["across sentences", "from a span to itself"],
+)
+def test_an_unfit_edit_is_refused(ana, change):
+    ana.add(STORY)
+    assert ana.send(ana.sentences()[0] | change).status_code == 409
+
+
+def test_a_name_is_labelled_everywhere_in_one_edit(ana):
+    texts = [
+        "HALVEX and Halvexa.",
+        "[Halvex Steel|ORG] grew.",
+        "[Halvex|LOC] is far.",
+        "We saw Halvex.",
+        "Ask Halvex.",
+    ]
+    ana.add(*map(marked, texts))
+    ana.check(4)
+    reply = ana.ask(
+        "POST", "/everywhere", {"name": "Halvex", "entity": {"start": 0, "end": 6, "label": "ORG"}}
+    )
+
+    def found():
+        return [
+            [(e["start"], e["end"], e["label"]) for e in ana.sentences(n)[0]["entities"]] for n in range(1, 6)
+        ]
+
+    assert (reply["changed"], reply["disagreeing"], len(ana.gold())) == (2, 1, 1)
+    assert found() == [[(0, 6, "ORG")], [(0, 12, "ORG")], [(0, 6, "LOC")], [], [(4, 10, "ORG")]]
+    ana.ask("POST", "/steps/undo")
+    assert found() == [[], [(0, 12, "ORG")], [(0, 6, "LOC")], [], []]
+
+
+def test_disputed_drafts_come_first_and_reviewers_get_different_documents(ana, ben):
+    ana.add(
+        *(
+            Document("Ada left.", n, [Entity(0, 3, "PER", score=own)], drafted_by=("a", "b"))
+            for n, own in enumerate([1.0, 0.5, 0.7])
+        )
+    )
+    assert [own.ask("GET", "/next")["place"]["document"] for own in (ana, ben, ana)] == [2, 3, 2]
+    assert [own.ask("GET", "/next", after=1)["place"]["document"] for own in (ben, ana)] == [3, 2]
+
+
+def test_search_and_filters(ana):
+    ana.add(STORY, marked("Straße [X|LOC].", id="Letter 7"), Document("Nothing, 100%."))
+    ana.check(2)
+    ana.check(1, [0])
+
+    def found(**query):
+        return [own["number"] for own in ana.ask("GET", "/documents", **query)["documents"]]
+
+    assert [found(words=own) for own in ("NOTHING", "strasse", "letter", "%")] == [[1, 3], [2], [2], [3]]
+    assert [found(state=own) for own in ("open", "started", "checked", "skipped")] == [[1, 3], [1], [2], []]
+    assert (found(label="LOC"), found(label="likes"), found(label="LOC", state="open")) == ([1, 2], [1], [1])
+
+
+def test_a_label_is_removed_only_while_it_is_merely_proposed(ana):
+    ana.add(Document("Ada left.", entities=[Entity(0, 3, "MISC", score=0.5)]), marked("[Ben|PER]"))
+    ana.ask("PUT", "/labels", {"kind": "entities", "name": "MISC", "retired": True})
+    assert ana.sentences()[0]["entities"] == []
+    assert (
+        ana.client.put("/labels", json={"kind": "entities", "name": "PER", "retired": True}).status_code
+        == 400
+    )
+    assert ana.client.put("/labels", json={"kind": "entities", "name": "per"}).status_code == 400
+
+
+def test_a_term_list_proposes_and_is_searched(ana):
+    ana.add(Document("The gasket leaks."))
+    ana.sentences()
+    assert ana.upload("terms", "parts.csv", "id;name\r\nP7;gasket\r\n", label="part").status_code == 200
+    ((entity,),) = (own["entities"] for own in ana.sentences())
+    assert (entity["label"], entity["links"][0]["id"], entity["evidence"][0]["source"]) == (
+        "part",
+        "P7",
+        "parts.csv#P7",
+    )
+    assert [own["id"] for own in ana.ask("GET", "/terms", words="gaskets")["terms"]] == ["P7"]
+
+
+@pytest.mark.parametrize("kind", ["documents", "terms"])
+def test_a_files_name_does_not_choose_where_it_is_written(ana, tmp_path, kind):
+    (tmp_path / "inner").mkdir()
+    name = f"../../{tmp_path}/inner/notes.txt"
+    assert ana.upload(kind, name, "gasket", label="part").status_code == 200
+    assert {own.name for own in tmp_path.rglob("*")} <= {"inner", "reviews.sqlite", "reviews.kb"}
+
+
+def test_uploads_have_limits_and_their_faults_name_the_file(ana, monkeypatch):
+    monkeypatch.setattr(guard, "MOST_UPLOADED", 1 << 20)
+    monkeypatch.setattr(uploads, "MOST_DOCUMENTS", 2)
+    assert ana.upload("documents", "a.txt", b"a " * (1 << 20)).status_code == 413
+    assert (
+        "Split it" in ana.upload("documents", "a.csv.gz", gzip.compress(b"text\na\nb\nc\n")).json()["detail"]
+    )
+    assert (
+        ana.upload("documents", "b.jsonl", '{"text": "a"}\n{').json()["detail"].startswith("b.jsonl, line 2")
+    )
+    assert ana.ask("GET", "/documents")["total"] == 0
+
+
+def test_reviews_of_version_1_open_whole(tmp_path):
+    guess = Document(
+        "Ines left.", entities=[Entity(0, 4, "PER", score=0.5, links=(Link("P1", "Ines", 0.5),))]
+    )
+    with closing(sqlite3.connect(path := tmp_path / "reviews.sqlite")) as db:
+        db.executescript(f"""
+            CREATE TABLE documents (id INTEGER PRIMARY KEY, text TEXT UNIQUE NOT NULL, record TEXT NOT NULL);
+            CREATE TABLE decisions (id INTEGER PRIMARY KEY AUTOINCREMENT, document INTEGER, state TEXT, record TEXT);
+            CREATE VIEW items AS SELECT d.id, coalesce(c.state, 'open') AS state, coalesce(c.record, d.record) AS record
+                FROM documents AS d LEFT JOIN decisions AS c ON c.document = d.id;
+            PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1""")
+        states = ["reviewed", "reviewed", "skipped", None]
+        for number, own, state in zip(
+            count(1), [STORY, guess, marked("[Ben|PER]"), marked("[Omar|PER]")], states
+        ):
+            record = json.dumps(to_record(own))
+            db.execute("INSERT INTO documents VALUES (?, ?, ?)", (number, own.text, record))
+            if state:
+                db.execute("INSERT INTO decisions VALUES (NULL, ?, ?, ?)", (number, state, record))
+        db.commit()
+    before = list(map(to_record, spanlore.read(path)))
+    assert before[0] == to_record(STORY)
+    assert "links" not in before[1]["entities"][0]
+    ana = Reviewer(Workshop(None, {}, path))
+    assert list(map(to_record, spanlore.read(path))) == before
+    assert [(own["state"], len(own["entities"])) for n in (3, 4) for own in ana.sentences(n)] == [
+        ("skipped", 1),
+        ("open", 1),
+    ]
+
+
+def test_newer_and_damaged_reviews_are_refused(ana):
+    ana.add(STORY)
+    path = ana.workshop.reviews.path
+    with closing(sqlite3.connect(path)) as db:
+        db.execute("PRAGMA user_version = 99")
+    with pytest.raises(SpanloreError, match="Upgrade spanlore"):
+        spanlore.read(path)
+    path.write_bytes(path.read_bytes()[:3000])
+    with pytest.raises(SpanloreError, match="is damaged"):
+        spanlore.read(path)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_after_any_edits_undos_and_kills_the_export_is_what_was_checked(tmp_path, monkeypatch, seed):
+    """Each sentence is expected to hold the last of its edits that stands."""
+    rng, names = random.Random(seed), ("Ana", "Ben")
+    texts = [f"Sentence{number} stands there." for number in range(6)]
+    standing = {at: [("", "open", None)] for at in range(6)}
+    done, undone, sent = {name: [] for name in names}, {name: [] for name in names}, []
+
+    def started(folder):
+        workshop = Workshop(None, {}, folder / "reviews.sqlite")
+        return {name: Reviewer(workshop, name) for name in names}
+
+    def killed_while(sending, folder):
+        """The files as they are in the middle of an edit are what a kill leaves."""
+        source = people["Ana"].workshop.reviews.path.parent
+        with monkeypatch.context() as patch:
+            patch.setattr(labels, "offer_those_in", lambda *_: shutil.copytree(source, folder))
+            sending()
+        return started(folder)
+
+    (tmp_path / "0").mkdir()
+    people = started(tmp_path / "0")
+    people["Ana"].add(Document(" ".join(texts[:4])), Document(" ".join(texts[4:])))
+    for turn in range(1, 70):
+        name, action = (
+            rng.choice(names),
+            rng.choice(["edit"] * 4 + ["undo"] * 3 + ["redo", "redo", "again", "kill"]),
+        )
+        person = people[name]
+        shown = [*person.sentences(1), *person.sentences(2)]
+        if action in ("edit", "kill"):
+            token, state, label = (
+                f"{turn:016x}",
+                rng.choice(["checked", "checked", "open", "skipped"]),
+                f"L{turn}",
+            )
+            places = rng.sample(range(6), rng.randint(1, 2))
+            entities = {
+                at: [{"start": shown[at]["start"], "end": shown[at]["start"] + 9, "label": label}]
+                for at in places
+            }
+            changed = [shown[at] | {"state": state, "entities": entities[at]} for at in places]
+            if action == "kill":
+                people = killed_while(partial(person.send, *changed), tmp_path / str(turn))
+            else:
+                assert person.send(*changed, token=token).status_code == 200
+                sent.append((changed, token))
+                done[name].append([(at, standing[at][-1], (token, state, label)) for at in places])
+                undone[name].clear()
+                for at in places:
+                    standing[at].append((token, state, label))
+        elif action == "again" and sent:
+            changed, token = rng.choice(sent)
+            assert person.send(*changed, token=token).status_code == 200
+        elif action != "again":
+            source, target = (done[name], undone[name]) if action == "undo" else (undone[name], done[name])
+            assert person.client.post(f"/steps/{action}").status_code == (200 if source else 400)
+            edit = source.pop() if source else []
+            movable = [own for own in edit if standing[own[0]][-1] == own[2 if action == "undo" else 1]]
+            for at, _, after in movable:
+                standing[at] = standing[at][:-1] if action == "undo" else [*standing[at], after]
+            target += [edit] * bool(movable)
+        gold = people[name].gold()
+        expected = [at for at in range(6) if standing[at][-1][1] == "checked"]
+        assert " ".join(own.text for own in gold) == " ".join(texts[at] for at in expected)
+        assert [own for document in gold for own in named(document)] == [
+            (texts[at][:9], standing[at][-1][2]) for at in expected
+        ]
