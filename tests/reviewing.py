@@ -1,7 +1,9 @@
 """A reviewer who asks the workbench's routes as its page does."""
 
 import secrets
+import shutil
 
+import pytest
 from starlette.testclient import TestClient
 
 from spanlore import Notices
@@ -54,3 +56,7 @@ class Reviewer:
     def finished(self):
         self.workshop.tasks.latest.thread.join(300)
         return self.ask("GET", "/overview")["overview"]["task"]
+
+
+def program(*names):
+    return next(filter(None, map(shutil.which, names)), None) or pytest.skip(f"needs {names[0]} on PATH")

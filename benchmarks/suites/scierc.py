@@ -11,6 +11,7 @@ from benchmarks.runner import cost
 from spanlore import Document
 
 SAMPLERS = ("none", "under", "over", "hard", "hard+over")
+SYMMETRIC = ("COMPARE", "CONJUNCTION")
 SHORT = ("--encoder", SMALL_ENCODER, "--epochs", 6)
 SMALL_RATE = 2e-4  # a small encoder needs larger steps than the default, which suits base size
 
@@ -21,7 +22,10 @@ def scored(run, model, splits):
         gold, predicted = run.data / f"scierc/{split}.jsonl", run.work / f"{split}.jsonl"
         run.spanlore("extract", model, gold, "-o", predicted, "--overwrite")
         result[split] = headline(run.scores("score", gold, predicted)) | {
-            "intervals": f1_intervals(gold, predicted)
+            "intervals": f1_intervals(gold, predicted),
+            "relations, two labels either way": spanlore.score(gold, predicted, symmetric=SYMMETRIC)[
+                "relations"
+            ]["f1"],
         }
     return result
 
@@ -57,7 +61,16 @@ def layers_cost(run):
     return result | {"50,000 words": cost(run.spanlore("extract", models["all layers"], book, *out))}
 
 
+def facts_cost(run):
+    result = {}
+    for mentions in (250_000, 1_000_000):
+        run.python("benchmarks.facts_cost", mentions, source := run.work / f"{mentions}.jsonl")
+        result[mentions] = cost(run.spanlore("facts", source, "-o", run.work / "facts.csv", "--overwrite"))
+    return result
+
+
 JOBS = {
+    "speed/facts": facts_cost,
     "scierc/default": lambda run: scored(run, default_model(run), ("dev", "test")),
     **{f"scierc/choice/{name}": partial(small, sampler=name, sample_feeds_pruner=True) for name in SAMPLERS},
     "scierc/choice/hard-no-easy": partial(small, sampler="hard", easy_negatives=0, sample_feeds_pruner=True),

@@ -106,5 +106,6 @@ JOBS = {
     "speed/start-up": start_up,
     "speed/large-job": large_job,
     "speed/service/unexported": lambda run: service(run, teacher(run), 1000),
+    "speed/service/edits": lambda run: json.loads(run.python("benchmarks.edit_cost")["stdout"]),
     "speed/service/small": lambda run: service(run, small_model(run), 20_000),
 }

@@ -60,6 +60,12 @@ def test_the_model_proposes_but_replaces_given_annotations_only_when_asked(ana):
     assert ana.gold() == []
 
 
+def test_a_term_list_proposes_a_label_that_the_model_lacks(ana):
+    ana.add(Document(TEXT))
+    ana.upload("terms", "verbs.txt", "moved\nLulea", label="ACT")
+    assert labels_in(ana.sentences()) == [["PER", "ACT", "LOC"]]
+
+
 def test_a_long_document_is_read_in_stretches(ana, monkeypatch):
     monkeypatch.setattr(proposing, "STRETCH", 4)
     ana.add(Document(" ".join([TEXT] * 9)))

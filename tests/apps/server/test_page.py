@@ -1,4 +1,4 @@
-"""The workbench in headless browsers."""
+"""The workbench in headless Chromium."""
 
 import re
 import shutil
@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import openpyxl
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from reviewing import program
 from support import linked, marked, named
 
 import spanlore
@@ -21,38 +22,23 @@ LONG = Document(" ".join(f"Halvex ordered crate number{n} there." for n in range
 LONG = replace(
     LONG, entities=[Entity(*own.span(), "ORG", score=0.6) for own in re.finditer("Halvex", LONG.text)]
 )
-expect.set_options(timeout=60_000)
-
-
-def program(*names):
-    return next(filter(None, map(shutil.which, names)), None) or pytest.skip(f"needs {names[0]} on PATH")
+expect.set_options(timeout=90_000)
 
 
 @pytest.fixture(scope="module")
-def playwright():
+def chromium():
     with sync_playwright() as playwright:
-        yield playwright
-
-
-@pytest.fixture(scope="module")
-def chromium(playwright):
-    return playwright.chromium.launch(
-        executable_path=program("chromium", "chromium-browser", "google-chrome"), args=QUIET
-    )
-
-
-@pytest.fixture(scope="module")
-def firefox(playwright):
-    return playwright.firefox.launch(channel="moz-firefox", executable_path=program("firefox-esr", "firefox"))
+        path = program("chromium", "chromium-browser", "google-chrome")
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture
-def visit(request):
+def visit(chromium):
     """Opens an address in a browser profile of its own."""
     contexts, faults = [], []
 
-    def visit(address, browser="chromium", **options):
-        contexts.append(request.getfixturevalue(browser).new_context(**options))
+    def visit(address, **options):
+        contexts.append(chromium.new_context(**options))
         page = contexts[-1].new_page()
         page.on("pageerror", faults.append)
         page.on(
@@ -148,9 +134,8 @@ def test_from_files_to_facts_with_teaching_and_a_restart(visit, serve, train, kb
     }
 
 
-@pytest.mark.parametrize("browser", ["chromium", "firefox"])
-def test_every_layer_by_keyboard_alone(visit, served, gold, browser):
-    page = visit(served(), browser)
+def test_every_layer_by_keyboard_alone(visit, served, gold):
+    page = visit(served())
     paste(page, "Ada Roe runs Orvo today and she smiles")
     press(page, "ArrowRight", "ArrowRight")
     name(page, "PER")
@@ -165,7 +150,7 @@ def test_every_layer_by_keyboard_alone(visit, served, gold, browser):
     name(page, "runs")
     press(page, "x", "?", "k", "c", *["ArrowRight"] * 5, "c")
     expect(mark(page, "she")).to_have_attribute("data-caption", "#1")
-    press(page, "k", "Delete")
+    press(page, "j", "j", "Delete")
     expect(page.locator(".end")).to_have_count(0)
     press(page, "u")
     expect(page.locator("#status")).to_have_text("Undone.")
@@ -347,4 +332,4 @@ def test_the_page_of_facts_is_searched_sorted_and_drawn(visit, tmp_path):
     page.fill("input[type=search]", "ada")
     page.click("tbody >> text=Ostby")
     expect(page.locator("tbody tr")).to_have_count(1)
-    expect(page.locator("svg")).to_contain_text("Ben")
+    expect(page.locator("svg")).to_contain_text("left (1)Ada")

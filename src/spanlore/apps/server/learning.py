@@ -34,9 +34,9 @@ class Learning:
     @property
     def obstacle_to_teaching(self) -> str | None:
         if self._models.in_use is None:
-            return "There is no model to teach yet. Train one under Model."
+            return "There is no model to teach yet. Train one first."
         if (model := model_of(self._models.in_use)).is_exported or model.weights.name != "span":
-            return "Only a span model that is not exported can be taught. Train one under Model."
+            return "Only a span model that is not exported can be taught. Train one first."
         return None
 
     def teach(self) -> None:

@@ -1,4 +1,4 @@
-"""Proposals for the sentences that nobody has worked on: from the model in use, or else from the term lists."""
+"""Proposals for the sentences that nobody has worked on: from the model in use, and from the term lists."""
 
 import hashlib
 import json
@@ -6,7 +6,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from spanlore.apps.server.reviews.tables import GIVEN, SETTLED, UNREAD, rows
 from spanlore.apps.server.tasks import Task
 from spanlore.core.document import Document
 from spanlore.core.errors import SpanloreError
+from spanlore.core.labels import same_label
 from spanlore.formats.sentence_records import Content, shared_out, span_of
 
 STRETCH = 100  # sentences of one document that are read together
@@ -92,15 +93,29 @@ class Proposer:
         return hashlib.sha256(ascii(grounds).encode()).hexdigest()[:12]
 
     def _reader(self) -> Reader:
-        if model := self._models.in_use:
-            return partial(self._batcher.in_turn, self._models.with_page_labels(model).extract_many)
+        """The term lists propose the page's labels that the model lacks."""
+        if self._models.in_use is None:
+            return self._by_terms
+        model = self._models.with_page_labels(self._models.in_use)
+        with self._reviews.reading() as db:
+            lacking = {
+                own for own in labels.meanings(db) if not any(same_label(own, has) for has in model.labels)
+            }
 
-        def by_terms(texts: Sequence[Document]) -> Sequence[Document]:
-            with suppress(SpanloreError):  # it has no terms, or none with a label
-                return list(spanlore.draft(texts, kb=self._models.knowledge))
-            return texts
+        def read(texts: Sequence[Document]) -> Sequence[Document]:
+            found = self._batcher.in_turn(model.extract_many, texts)
+            return (
+                [_with_listed(*pair, lacking) for pair in zip(found, self._by_terms(texts), strict=True)]
+                if lacking
+                else found
+            )
 
-        return by_terms
+        return read
+
+    def _by_terms(self, texts: Sequence[Document]) -> Sequence[Document]:
+        with suppress(SpanloreError):  # there are no terms, or some have no label
+            return list(spanlore.draft(texts, kb=self._models.knowledge))
+        return texts
 
     def _read(self, condition: str) -> Iterator[tuple[int, int]]:
         """The outdated stretches, the most doubted first. Yields the sentences read so far, and how many there are."""
@@ -157,6 +172,14 @@ def _batches(stretches: Sequence[Stretch]) -> Iterator[list[Stretch]]:
             yield batch
             batch = []
     yield from [batch] if batch else []
+
+
+def _with_listed(found: Document, listed: Document, wanted: set[str]) -> Document:
+    taken = {at for entity in found.entities or () for at in range(*entity.span)}
+    more = [
+        own for own in listed.entities or () if own.label in wanted and taken.isdisjoint(range(*own.span))
+    ]
+    return replace(found, entities=[*(found.entities or ()), *more])
 
 
 def _around_decisions(proposed: Content, before: Content) -> Content:

@@ -15,6 +15,7 @@ from spanlore.apps.server.workbench.shared import LabelName, Number, Reviewer, w
 from spanlore.apps.server.workshop import Workshop
 from spanlore.core.document import Document
 from spanlore.core.errors import Notices, SpanloreError
+from spanlore.core.labels import same_label
 from spanlore.formats.records import Text
 from spanlore.knowledge.base import add_terms_as, store_of
 from spanlore.knowledge.terms.lists import TermLists
@@ -91,7 +92,10 @@ def routes(workshop: Workshop) -> APIRouter:
         add_terms_as(models.kb, path, name, label or None, notices)
         own = [row for row in TermLists(store_of(models.kb)).counts if row[0] == name]
         with reviews.writing() as db:
-            labels.offer(db, "entities", [row[1] for row in own if row[1] and models.in_use is None])
+            known, listed = labels.meanings(db), [row[1] for row in own if row[1]]
+            labels.offer(
+                db, "entities", [new for new in listed if not any(same_label(new, old) for old in known)]
+            )
         models.use(models.number)
         workshop.proposer.read_ahead()
         said = [f"{name}: terms: {sum(row[2] for row in own):,}.", *uploads.told(notices, path, name)]
