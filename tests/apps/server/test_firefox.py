@@ -8,7 +8,6 @@ from marionette_driver import By, Wait
 from marionette_driver.errors import NoSuchElementException, StaleElementException
 from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
-from mozprofile import Profile
 from reviewing import program
 from support import linked
 
@@ -22,13 +21,13 @@ def firefox(tmp_path):
     options = {"headless": True, "workspace": str(tmp_path), "gecko_log": str(tmp_path / "firefox.log")}
     browser = Marionette(
         port=port,
-        profile=Profile(str(tmp_path / "profile"), restore=False),
         bin=program("firefox-esr", "firefox"),
         **options,
     )
     browser.start_session()
     yield browser
     browser.cleanup()
+    browser.instance = None  # its profile tidies up when it is dropped, and fails if that is at exit
 
 
 def test_from_a_file_to_a_checked_relation(firefox, served, file, tmp_path):
