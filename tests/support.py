@@ -148,6 +148,8 @@ def make_encoder(family, folder):
             "num_heads": 2,
             "decoder_start_token_id": 1,
         }
+    elif family == "longformer":
+        sizes |= {"attention_window": 16}
     elif family == "modernbert":
         sizes |= {
             "cls_token_id": 0,

@@ -10,6 +10,7 @@ from benchmarks.inputs import CONLL_BERT, SMALL_ENCODER, as_typed, headline, sav
 from benchmarks.suites.recipe import SMALL_RATE, split
 from benchmarks.suites.terms import ABSTRACTS, NCBI, file_of, first_abstracts, term_list
 
+CONLL_TAGS = {"per": "PER", "loc": "LOC", "org": "ORG", "mis": "MISC"}
 DROPPED, MISTYPED = 1 / 4, 1 / 6
 TIMED_SENTENCES, RAW_ABSTRACTS = 400, 200
 
@@ -20,7 +21,10 @@ def tuning(run, size):
 
 def classifier(run, sample):
     """The pipeline takes no tokens, so both read the sentences as typed."""
-    sentences = list(map(as_typed, spanlore.read(run.data / "conll2003/test.conll")))
+    sentences = [
+        replace(own, entities=[replace(e, label=CONLL_TAGS[e.label[:3]]) for e in own.entities])
+        for own in map(as_typed, spanlore.read(run.data / "conll2003/test.conll"))
+    ]
     contenders = [f"pipeline=pipeline:{CONLL_BERT}", f"unexported=spanlore:{CONLL_BERT}"]
     if sample:
         sentences = random.Random(0).sample(sentences, TIMED_SENTENCES)

@@ -6,6 +6,7 @@ import torch
 import transformers
 from support import FAMILIES
 
+from spanlore.backends.torch import half
 from spanlore.backends.torch.encoder import Encoder
 from spanlore.backends.torch.half import use_bfloat16
 from spanlore.backends.torch.packing import Packing
@@ -81,3 +82,13 @@ def test_a_first_bert_layout_without_model_type_or_a_word_on_case(tmp_path, word
     (tmp_path / "config.json").write_text(json.dumps(sizes))
     Encoder(str(tmp_path)).save(tmp_path / "saved")
     assert Encoder(str(tmp_path / "saved")).tokenizer.tokenize("Ben") == pieces
+
+
+def test_bfloat16_products_do_without_the_private_operators(monkeypatch):
+    monkeypatch.setattr(half, "has_bfloat16", lambda _: True)
+    monkeypatch.setattr(torch.ops, "mkldnn", object())
+    layer, given = torch.nn.Linear(8, 4).eval(), torch.randn(3, 8)
+    expected = layer(given)
+    half.use_bfloat16(layer, True)
+    with torch.no_grad():
+        torch.testing.assert_close(layer(given).float(), expected, atol=0.05, rtol=0.05)

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import onnx
 import pytest
+import torch
 from support import FAMILIES, SMALL, WORKSHOP, assert_same_results, named
 
 import spanlore
@@ -115,3 +116,23 @@ def test_what_an_export_cannot_do_is_said(train, encoder_of, quantised, tmp_path
         )
     with pytest.raises(SpanloreError, match="can only extract"):
         spanlore.teach(quantised, SMALL)
+
+
+def test_a_graph_that_froze_a_length_is_refused(train, encoder_of, tmp_path):
+    model = train(encoder=encoder_of("longformer"), epochs=1)
+    with pytest.raises(SpanloreError, match="would differ from it"):
+        spanlore.export(model, tmp_path / "fast", max_loss=1)
+
+
+def test_the_newer_exporter_takes_over_when_the_tracing_one_is_gone(model, tmp_path, monkeypatch):
+    export = torch.onnx.export
+
+    def without_tracing(*arguments, dynamo=True, **options):
+        if not dynamo:
+            raise NotImplementedError
+        return export(*arguments, **options)
+
+    monkeypatch.setattr(torch.onnx, "export", without_tracing)
+    exported = spanlore.export(model, tmp_path / "fast")
+    texts = [own.text for own in SMALL]
+    assert_same_results(list(exported.extract_many(texts)), list(model.extract_many(texts)))

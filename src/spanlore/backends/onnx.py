@@ -38,7 +38,7 @@ class OnnxNetwork:
         threads = ThreadPoolExecutor(cores())
         self._map: Callable[..., Iterator[Vectors]] = threads.map if cores() > 1 else map
         tokenizer = threads.submit(Tokenizer.from_file, str(path / TOKENIZER))
-        self._graphs = {file.stem: _Graph(file) for file in path.glob("*.onnx")}
+        self._graphs = {file.stem: Graph(file) for file in path.glob("*.onnx")}
         self.tokenizer = PieceTokenizer(tokenizer.result())
 
     def read(self, examples: Iterable[Sequence[Block]]) -> Iterator[Vectors]:
@@ -52,7 +52,7 @@ class OnnxNetwork:
         return self.run(ENCODER, *encoder_inputs(example))
 
 
-class _Graph:
+class Graph:
     """Inputs are named by their place, since the exporter drops those that a layer does not use."""
 
     def __init__(self, file: Path) -> None:

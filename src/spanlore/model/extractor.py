@@ -122,6 +122,7 @@ def load(
     lookup_budget: float | None = None,
     spelling_only: bool = False,
     cues: PathLike | Mapping[str, Sequence[str]] | None = None,
+    reread_below: float | None = None,
 ) -> Extractor:
     """Open a model folder or a Hugging Face Hub repository, on a GPU if there is one. It may be a token classifier.
 
@@ -131,12 +132,16 @@ def load(
     `lookup_budget` is how much a sentence may read, as a multiple of its own length.
     With `spelling_only`, entities are linked to terms without a sentence encoder.
     `cues`, a file or mapping, replaces lists of the words that mark an entity as negated or uncertain.
+    In a cascade, the teacher rereads a sentence of which the student is less sure than `reread_below`.
     """
     if lookup_budget is not None and not 0 < lookup_budget <= 1000:
         raise SpanloreError(
             f"the lookup budget is {lookup_budget}. Give more than 0, up to 1000; or --no-kb."
         )
     changes: dict[str, Any] = {} if lookup_budget is None else {"lookup_budget": lookup_budget}
+    if reread_below is not None and not 0 <= reread_below <= 1:
+        raise SpanloreError(f"--reread-below is {reread_below}. Give from 0, the fastest, to 1.")
+    changes |= {} if reread_below is None else {"reread_below": reread_below}
     changes |= {"sentence_encoder": ""} if spelling_only else {}
     if cues is not None:
         file, given = (None, cues) if isinstance(cues, Mapping) else (cues, {})
@@ -144,6 +149,8 @@ def load(
     place = local_folder(path)
     model = read_classifier(place, str(path), changes) if is_classifier(place) else read_model(place, changes)
     notices = Notices()
+    if reread_below is not None and model.teacher is None:
+        raise SpanloreError("--reread-below is for a model from `distill --cascade`.", str(path))
     if labels:
         if model.is_exported or not model.inventory.worded:
             raise SpanloreError(

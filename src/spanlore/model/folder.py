@@ -21,6 +21,7 @@ GRAPHS = "onnx"
 KEY_GRAPHS = "key-onnx"
 SENTENCE_ENCODER = "sentence-encoder"
 SENTENCE_GRAPHS = "sentence-onnx"
+TEACHER = "teacher"
 CARD = "README.md"
 EXAMPLES = "examples.jsonl"
 CORRECTIONS = "corrections.jsonl"
@@ -41,6 +42,7 @@ class Manifest(BaseModel):
     settings: dict[str, Any]
     inventory: dict[str, Any]
     is_base: bool = False
+    is_cascade: bool = False
     knowledge_base: Path | None = None
     knowledge_base_from_here: str | None = None
     calibration: dict[str, tuple[float, float]] = {}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, cast
 
 from spanlore.core.document import Document
 from spanlore.core.errors import SpanloreError
@@ -15,6 +15,8 @@ from spanlore.knowledge.meanings import SentenceEncoder
 from spanlore.knowledge.store import Store
 from spanlore.methods.catalogue import with_labels
 from spanlore.methods.protocol import Inventory, Method, Predictor
+from spanlore.methods.span.prediction import SpanPredictor
+from spanlore.model.cascade import Cascade
 from spanlore.model.exported import Exported
 from spanlore.model.provenance import Provenance
 from spanlore.scoring.calibration import Calibration
@@ -47,6 +49,7 @@ class Model:
     """`store` is the knowledge base in use, and `keys` the encoder by which a tagger searches it.
 
     `sentences` is the sentence encoder that it keeps in its folder. Without one, it opens one by name if need be.
+    With a `teacher` it is a cascade, in which only the teacher looks names up.
     """
 
     weights: Method | Exported
@@ -56,6 +59,7 @@ class Model:
     sentences: SentenceEncoder | None = None
     calibration: dict[str, Calibration] = field(default_factory=dict)
     measurements: dict[str, Any] = field(default_factory=dict)
+    teacher: "Model | None" = None
 
     def __post_init__(self) -> None:
         if not self.is_exported:
@@ -90,7 +94,13 @@ class Model:
 
     @cached_property
     def predictor(self) -> Predictor:
-        return self.weights.predictor_for(self.knowledge)
+        if self.teacher is None:
+            return self.weights.predictor_for(self.knowledge)
+        teacher = replace(
+            self.teacher, store=self.store, provenance=self.provenance, sentences=self.sentences
+        )
+        student = cast(SpanPredictor, self.weights.predictor_for(None))
+        return Cascade(student, teacher.predictor, self.settings.reread_below)
 
     @cached_property
     def stages(self) -> list[Stage]:
@@ -110,10 +120,12 @@ class Model:
 
     def annotate(self, texts: Iterable[str | Document]) -> Iterator[Document]:
         for batch in batches(texts):
-            for document in self.predictor.predict(batch):
-                for stage in self.stages:
-                    document = stage(document)
-                yield document
+            yield from map(self.staged, self.predictor.predict(batch))
+
+    def staged(self, document: Document) -> Document:
+        for stage in self.stages:
+            document = stage(document)
+        return document
 
 
 def batches(texts: Iterable[str | Document]) -> Iterator[list[Document]]:

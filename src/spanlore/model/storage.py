@@ -27,6 +27,7 @@ def write_model(path: Path, model: Model, overwrite: bool) -> None:
         settings=model.settings.model_dump(),
         inventory=model.inventory.model_dump(),
         is_base=model.provenance.is_base,
+        is_cascade=model.teacher is not None,
         knowledge_base=kb,
         knowledge_base_from_here=relative_path(kb, path).as_posix() if kb else None,
         calibration=dict(model.calibration),
@@ -37,15 +38,17 @@ def write_model(path: Path, model: Model, overwrite: bool) -> None:
             model.weights.copy_to(draft)
         else:
             _write_weights(draft, model)
+        if model.teacher:  # its examples and its sentence encoder are the cascade's
+            write_model(draft / folder.TEACHER, model.teacher, overwrite=False)
         model.provenance.write(draft)
         (draft / folder.CARD).write_text(
             model_card(manifest.model_dump()), encoding="utf-8", errors="replace"
         )
 
 
-def read_model(path: Path, changes: Mapping[str, Any]) -> Model:
+def read_model(path: Path, changes: Mapping[str, Any], verify: bool = True) -> Model:
     """Without its knowledge base. `changes` holds settings that replace the stored ones."""
-    manifest = folder.read_manifest(path)
+    manifest = folder.read_manifest(path, verify)
     if manifest.method not in KINDS:
         raise SpanloreError(f"uses an unknown method, {manifest.method!r}. Upgrade spanlore.", str(path))
     kind = KINDS[manifest.method]
@@ -64,6 +67,7 @@ def read_model(path: Path, changes: Mapping[str, Any]) -> Model:
             sentences=model.sentences if model.settings.sentence_encoder else None,
             calibration={layer: Calibration(*line) for layer, line in manifest.calibration.items()},
             measurements=manifest.measurements,
+            teacher=read_model(path / folder.TEACHER, changes, verify=False) if manifest.is_cascade else None,
         )
     except (ValueError, KeyError, RuntimeError) as error:
         raise folder.damaged(path, "its files do not fit one another") from error
@@ -75,7 +79,8 @@ def read_classifier(path: Path, name: str, changes: Mapping[str, Any]) -> Model:
     from spanlore.methods.tagger.imported import inventory_of, trained_head
 
     kind, inventory = KINDS["tagger"], inventory_of(path)
-    method = kind.build(Encoder(str(path)), kind.settings(encoder=name, window=256, **changes), inventory)
+    known = {key: value for key, value in changes.items() if key in kind.settings.model_fields}
+    method = kind.build(Encoder(str(path)), kind.settings(encoder=name, window=256, **known), inventory)
     method.heads.classify = trained_head(path)
     return Model(method.to(best_device()).eval(), Provenance(is_base=True))
 

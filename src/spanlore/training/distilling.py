@@ -28,6 +28,7 @@ from spanlore.methods.span.settings import SpanSettings
 from spanlore.model.extractor import Extractor, model_of
 from spanlore.model.folder import check_target
 from spanlore.model.model import Model
+from spanlore.model.provenance import Provenance
 from spanlore.model.storage import write_model
 from spanlore.scoring import score_pairs
 from spanlore.scoring.calibration import fit_layers
@@ -35,6 +36,7 @@ from spanlore.text.layout import Layout
 from spanlore.training.data import labelled
 from spanlore.training.loop import Trainer
 from spanlore.training.recipe import checkpoint_folder, scratch_file
+from spanlore.training.tradeoff import cascade_curve
 
 _RECIPE = {"learning_rate": 1.5e-4, "batch_size": 16, "frozen_layers": 0, "patience": None, "sampler": "none"}
 _LEAST_STEPS, _EPOCHS = 300, 3
@@ -52,6 +54,7 @@ def distill(
     layers: int | None = None,
     encoder: PathLike | None = None,
     sentences: int = 10_000,
+    cascade: bool = False,
     output: PathLike | None = None,
     overwrite: bool = False,
     progress: bool = True,
@@ -62,6 +65,9 @@ def distill(
 
     `measurements["distillation"]` has both models' speed, and their F1 on `dev`. Without `dev` it has the
     student's F1 against the teacher, on sentences that it did not learn from. Other keywords are settings.
+
+    With `cascade` the teacher stays in the model, to reread what the student doubts, and the measurements have
+    the `curve` of speed and F1 by `reread_below`.
     """
     target, notices, store = None if output is None else Path(output), Notices(), kb and store_of(kb)
     if target:
@@ -69,6 +75,10 @@ def distill(
     if sentences < 2 or not store:
         raise SpanloreError("distill needs a knowledge base, and 2 or more sentences.")
     teacher = model_of(model, kb)
+    if teacher.teacher:
+        raise SpanloreError("is a cascade already. Distill the model that it was made from.")
+    if cascade and (teacher.weights.name == "template" or not teacher.inventory.labels):
+        raise SpanloreError("a cascade needs a span model or a tagger that gives entities.")
     settings = _student_settings(teacher, config, overrides | {"encoder": encoder})
     body = _student_encoder(teacher, encoder, layers)
     gold = [Layout.of(document) for document in teacher.provenance.examples]
@@ -109,16 +119,36 @@ def distill(
     result = Model(student, replace(teacher.provenance, knowledge_base=None, is_base=False))
     documents = checks or list(teacher.annotate(texts[:held_out]))
     measured, found = _measured(result, documents)
-    report = {"against": "dev" if checks else "teacher", "sentences": len(taught), "student": measured}
-    result = replace(
-        result,
-        calibration=fit_layers(zip(checks, found, strict=False)),
-        measurements={"distillation": report | {"teacher": _measured(teacher, documents)[0]}},
-    )
+    report: dict[str, Any] = {
+        "against": "dev" if checks else "teacher",
+        "sentences": len(taught),
+        "student": measured,
+    }
+    report["teacher"] = _measured(teacher, documents)[0]
+    if cascade:
+        result = _as_cascade(result, teacher)
+        report["curve"] = cascade_curve(
+            result, documents, *(report[own]["words_per_second"] for own in ("student", "teacher"))
+        )
+        found = list(result.annotate(checks))
+    calibration = fit_layers(zip(checks, found, strict=False))
+    result = replace(result, calibration=calibration, measurements={"distillation": report})
     if target and trainer.is_main_process:
         write_model(target, result, overwrite)
         shutil.rmtree(checkpoint_folder(target), ignore_errors=True)
     return Extractor(result, notices)
+
+
+def _as_cascade(student: Model, teacher: Model) -> Model:
+    """It goes on looking names up where the teacher did in training."""
+    kb = teacher.provenance.knowledge_base
+    return replace(
+        student,
+        provenance=replace(student.provenance, knowledge_base=kb),
+        store=store_of(kb) if kb and kb.exists() else None,
+        sentences=teacher.sentences,
+        teacher=Model(teacher.weights, Provenance(knowledge_base=kb), keys=teacher.keys),
+    )
 
 
 def _student_settings(teacher: Model, config: PathLike | None, overrides: dict[str, Any]) -> SpanSettings:

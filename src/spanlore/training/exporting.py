@@ -16,6 +16,7 @@ from spanlore.methods.protocol import Predictor
 from spanlore.model import folder
 from spanlore.model.exported import Exported
 from spanlore.model.extractor import Extractor, load, model_of
+from spanlore.model.model import Model
 from spanlore.model.provenance import Provenance
 from spanlore.model.storage import write_model
 from spanlore.scoring import score_pairs
@@ -46,19 +47,14 @@ def export(
     Nothing is written if any layer's F1 falls by more than `max_loss` on `dev`, or else on the training examples.
     With `examples=False` the folder holds no training examples, corrections or names.
     """
-    with needs("onnx"):
-        from spanlore.backends.torch.tracing import Recorder, write_graphs
     folder.check_target(Path(output), overwrite)
     original, notices = model_of(model), Notices()
-    method: Any = original.method
-    if KINDS[method.name].predictor is None:
+    if KINDS[original.method.name].predictor is None:
         raise SpanloreError(
             "a template model runs on torch only. For speed, `distill --encoder` it, and export that."
         )
     if not 0 <= max_loss <= 1:
         raise SpanloreError(f"--max-loss is {max_loss}. Give a share of F1 from 0 to 1, such as 0.01.")
-    if 4 * sum(weight.numel() for weight in method.encoder.parameters()) >= _MOST_BYTES:
-        raise SpanloreError("the encoder is over 2 GB, the most that an ONNX file holds. `distill` it first.")
     provenance = original.provenance
     gold = list(provenance.examples if dev is None else formats.documents_of(dev, notices))
     if dev is None:
@@ -72,24 +68,10 @@ def export(
     if not gold and (int8 or dev is not None):
         raise SpanloreError("found no examples to check the result on. Give labelled ones with --dev.")
 
-    recorder = Recorder(method.network)
-    probe = KINDS[method.name].predictor_on(recorder, method.settings, method.inventory, None)
-    probe.predict([Document(_PROBES[0]), *gold[:_TYPICAL]])
-    with scratch_beside(Path(output)) as graphs:
-        write_graphs(
-            recorder,
-            graphs / folder.GRAPHS,
-            isinstance(recorder.reader, MarkerReader) or bool(recorder.reader and provenance.knowledge_base),
-            int8,
-        )
-        knowledge = original.knowledge  # one that was given only now must work without torch too
-        needed = knowledge and (knowledge.terms or method.settings.compares_meanings)
-        sentences = knowledge.sentences if knowledge and needed else original.sentences
-        for name, frozen in ((folder.KEY_GRAPHS, original.keys), (folder.SENTENCE_GRAPHS, sentences)):
-            if frozen and isinstance(frozen.network, TorchFrozen):
-                write_graphs(frozen.network, graphs / name)
-        weights = Exported(graphs, method.name, method.settings, method.inventory)
-        exported = replace(original, weights=weights, keys=weights.keys, sentences=weights.sentences)
+    with scratch_beside(Path(output)) as scratch:
+        exported = _as_graphs(original, scratch / "first", gold, int8)
+        if original.teacher:
+            exported = replace(exported, teacher=_as_graphs(original.teacher, scratch / "second", gold, int8))
         if gold:
             check = _compared(original.predictor, exported.predictor, gold, max_loss, int8)
             exported = replace(exported, measurements=original.measurements | {"export": check})
@@ -99,6 +81,30 @@ def export(
     result = load(output, kb=(original.store and original.store.path) or False)
     result.notices.extend(notices)
     return result
+
+
+def _as_graphs(model: Model, graphs: Path, typical: list[Document], int8: bool) -> Model:
+    with needs("onnx"):
+        from spanlore.backends.torch.tracing import Recorder, write_graphs
+    method: Any = model.method
+    if 4 * sum(weight.numel() for weight in method.encoder.parameters()) >= _MOST_BYTES:
+        raise SpanloreError("the encoder is over 2 GB, the most that an ONNX file holds. `distill` it first.")
+    recorder = Recorder(method.network)
+    probe = KINDS[method.name].predictor_on(recorder, method.settings, method.inventory, None)
+    probe.predict([Document(_PROBES[0]), *typical[:_TYPICAL]])
+    blocks = isinstance(recorder.reader, MarkerReader) or bool(
+        recorder.reader and model.provenance.knowledge_base
+    )
+    graphs.mkdir()
+    write_graphs(recorder, graphs / folder.GRAPHS, blocks, int8)
+    knowledge = model.knowledge  # one that was given only now must work without torch too
+    needed = knowledge and (knowledge.terms or method.settings.compares_meanings)
+    sentences = knowledge.sentences if knowledge and needed else model.sentences
+    for name, frozen in ((folder.KEY_GRAPHS, model.keys), (folder.SENTENCE_GRAPHS, sentences)):
+        if frozen and isinstance(frozen.network, TorchFrozen):
+            write_graphs(frozen.network, graphs / name)
+    weights = Exported(graphs, method.name, method.settings, method.inventory)
+    return replace(model, weights=weights, keys=weights.keys, sentences=weights.sentences)
 
 
 def _compared(

@@ -99,6 +99,8 @@ def _learn(
     notices, store = Notices(), None if kb is None else store_of(kb)
     keep: Keep = "all" if keep_all else "labels" if keep_labels else "weights"
     base = None if start_from is None else model_of(start_from, kb=False)
+    if base and base.teacher:  # the better of its two models
+        base = replace(base.teacher, provenance=base.provenance, sentences=base.sentences)
     kind, chosen = choose(
         method, preset, base.weights.name if base and not base.inventory.is_imported else "span", pretraining
     )

@@ -58,6 +58,10 @@ def teach(
     """
     old, notices = model_of(model), Notices()
     source = old.method
+    if old.teacher:
+        raise SpanloreError(
+            "a cascade cannot be taught. Teach the model that it was distilled from, and distill again."
+        )
     if not isinstance(source, SpanMethod):
         raise SpanloreError(
             "teach refits a span model. Add the corrections to this one's data and train again."

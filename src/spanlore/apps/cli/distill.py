@@ -15,6 +15,9 @@ def distill(
     layers: Annotated[int | None, Option(help="How many layers the student keeps [a quarter].")] = None,
     encoder: Annotated[str | None, Option(help="Another encoder for the student.")] = None,
     sentences: Annotated[int, Option(help="How many sentences the model labels.")] = 10_000,
+    cascade: Annotated[
+        bool, Option("--cascade", help="Keep the model too, to reread what the student doubts.")
+    ] = False,
     epochs: Annotated[int | None, Option(help="By default 3.")] = None,
     seed: Annotated[int | None, Option(help="By default the model's.")] = None,
     config: Annotated[Path | None, Option(help="A TOML file of further settings.")] = None,
@@ -28,6 +31,7 @@ def distill(
         layers=layers,
         encoder=encoder,
         sentences=sentences,
+        cascade=cascade,
         epochs=epochs,
         seed=seed,
         config=config,
@@ -36,9 +40,12 @@ def distill(
     )
     tell_notices(student.notices)
     report = student.measurements["distillation"]
-    for name in ("teacher", "student"):
-        f1s = ", ".join(f"{layer} {100 * f1:.1f}" for layer, f1 in report[name]["f1"].items())
-        tell(
-            f"The {name}: {report[name]['words_per_second']} words a second; F1 against the {report['against']}: {f1s}"
-        )
+    rows = {f"The {name}": report[name] for name in ("teacher", "student")}
+    rows |= {
+        f"--reread-below {own['reread_below']} rereads {own['reread']:.0%}": own
+        for own in report.get("curve", ())
+    }
+    for name, row in rows.items():
+        f1s = ", ".join(f"{layer} {100 * f1:.1f}" for layer, f1 in row["f1"].items())
+        tell(f"{name}: {row['words_per_second']} words a second; F1 against the {report['against']}: {f1s}")
     tell(f"Saved {output}. `spanlore export --int8` makes it faster still.")

@@ -11,6 +11,7 @@ from spanlore.apps.cli.shared import (
     NoKb,
     Overwrite,
     Report,
+    RereadBelow,
     SpellingOnly,
     load_model,
     print_scores,
@@ -25,6 +26,7 @@ def evaluate(
     no_kb: NoKb = False,
     labels: Labels = None,
     lookup_budget: LookupBudget = None,
+    reread_below: RereadBelow = None,
     spelling_only: SpellingOnly = False,
     as_json: AsJson = False,
     output: Report = None,
@@ -37,7 +39,13 @@ def evaluate(
     documents = spanlore.stream(gold, annotated=annotated, **reading)
     print_scores(
         load_model(
-            model, kb, no_kb, labels=labels, lookup_budget=lookup_budget, spelling_only=spelling_only
+            model,
+            kb,
+            no_kb,
+            labels=labels,
+            lookup_budget=lookup_budget,
+            spelling_only=spelling_only,
+            reread_below=reread_below,
         ).evaluate(documents, report=output, overwrite=overwrite),
         as_json,
     )

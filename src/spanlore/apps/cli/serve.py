@@ -9,6 +9,7 @@ from spanlore.apps.cli.shared import (
     Kb,
     LookupBudget,
     NoKb,
+    RereadBelow,
     SpellingOnly,
     chosen_kb,
     tell,
@@ -25,6 +26,7 @@ def serve(
     kb: Kb = None,
     no_kb: NoKb = False,
     lookup_budget: LookupBudget = None,
+    reread_below: RereadBelow = None,
     spelling_only: SpellingOnly = False,
     queue: Annotated[Path | None, Option(help="Documents to review, as from `suggest`.")] = None,
     reviews: Annotated[Path, Option(help="The file in which decisions are kept.")] = Path("reviews.sqlite"),
@@ -44,7 +46,7 @@ def serve(
         from spanlore.apps import server
     with server.listening(host, port, token) as listener:
         options = {"kb": chosen_kb(kb, no_kb), "lookup_budget": lookup_budget, "spelling_only": spelling_only}
-        workshop = server.Workshop(model, options, reviews, config)
+        workshop = server.Workshop(model, options | {"reread_below": reread_below}, reviews, config)
         tell_notices(workshop.notices)
         if queue:
             waiting = spanlore.read(queue, **reading)

@@ -34,6 +34,9 @@ Inputs = typer.Argument(metavar="INPUT...", help="Files or folders; - is standar
 LookupBudget = Annotated[
     float | None, typer.Option(help="How much a sentence may read, as a multiple of its own length.")
 ]
+RereadBelow = Annotated[
+    float | None, typer.Option(help="In a cascade: from 0, the fastest, to 1, the most accurate.")
+]
 AnnotatedLabels = Annotated[
     list[str] | None,
     typer.Option(

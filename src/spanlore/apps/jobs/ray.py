@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -69,6 +69,15 @@ def compute_on_ray(
 
 
 @contextmanager
+def without_api_server() -> Iterator[None]:
+    """It asks cloud metadata addresses where it runs, even with usage reporting off, and has no public switch."""
+    with ExitStack() as patched:
+        with suppress(AttributeError, ImportError):
+            patched.enter_context(mock.patch("ray._private.node.Node.start_api_server"))
+        yield
+
+
+@contextmanager
 def _connected(address: str) -> Iterator[Any]:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     if address == LOCAL:
@@ -78,8 +87,7 @@ def _connected(address: str) -> Iterator[Any]:
 
     own = {"include_dashboard": False} if address == LOCAL else {}
     try:
-        # Ray's API server asks cloud metadata addresses where it runs, even with usage reporting off.
-        with mock.patch("ray._private.node.Node.start_api_server"):
+        with without_api_server():
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **own)
     except (OSError, ValueError) as error:
         raise SpanloreError(f"cannot reach Ray at {address}. Check `ray status`. ({error})") from None

@@ -35,8 +35,12 @@ class Learning:
     def obstacle_to_teaching(self) -> str | None:
         if self._models.in_use is None:
             return "There is no model to teach yet. Train one first."
-        if (model := model_of(self._models.in_use)).is_exported or model.weights.name != "span":
-            return "Only a span model that is not exported can be taught. Train one first."
+        if (
+            (model := model_of(self._models.in_use)).is_exported
+            or model.teacher
+            or model.weights.name != "span"
+        ):
+            return "Only a span model that is no export and no cascade can be taught. Train one first."
         return None
 
     def teach(self) -> None:
@@ -104,7 +108,7 @@ class Learning:
             if not _run_training([*arguments, "--labels", scratch / "labels.json"], task):
                 return "Training was stopped."
             (scratch / "model").rename(folder)
-        trained = spanlore.load(folder, **self._models.options)
+        trained = self._models.opened_at(folder)
         f1 = _f1(trained, lesson.held_out) if _has_entities(lesson.held_out) else None
         self._models.adopt(_entry("trained", folder, lesson, f1), trained)
         return f"Trained.{_told(f1, lesson)}"

@@ -75,8 +75,13 @@ class Models:
         return self._folder(entry.folder)
 
     def open(self, number: int | None) -> Extractor | None:
+        return None if (path := self.path(number)) is None else self.opened_at(path)
+
+    def opened_at(self, path: Path) -> Extractor:
         options: dict[str, Any] = self.options | {"kb": self.knowledge or self.options.get("kb")}
-        return None if (path := self.path(number)) is None else load(path, **options)
+        if path != self.given:
+            options.pop("reread_below", None)  # no cascade is made here
+        return load(path, **options)
 
     def use(self, number: int | None, opened: Extractor | None = None) -> None:
         with self.switching:

@@ -1,6 +1,7 @@
 """bfloat16 matrix products outside training, without the cost of casting the weights at every call."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Self
 
 import torch
@@ -32,9 +33,16 @@ class HalfLinear(nn.Linear):
 def _product(weight: Tensor, bias: Tensor | None) -> Callable[[Tensor], Tensor]:
     """oneDNN otherwise rearranges the weights at every call, which is a third of the work for a sentence."""
     if weight.is_cpu and torch.backends.mkldnn.is_available() and has_bfloat16(weight.device):
-        arranged = torch.ops.mkldnn._reorder_linear_weight(weight, None)
-        return lambda input: torch.ops.mkldnn._linear_pointwise(input, arranged, bias, "none", [], "")
+        with suppress(AttributeError, RuntimeError):  # its operators are private, and may go or change
+            product = _arranged(weight, bias)
+            product(weight[:1])
+            return product
     return lambda input: nn.functional.linear(input, weight, bias)
+
+
+def _arranged(weight: Tensor, bias: Tensor | None) -> Callable[[Tensor], Tensor]:
+    arranged = torch.ops.mkldnn._reorder_linear_weight(weight, None)
+    return lambda input: torch.ops.mkldnn._linear_pointwise(input, arranged, bias, "none", [], "")
 
 
 def use_bfloat16(network: nn.Module, wanted: bool) -> None:

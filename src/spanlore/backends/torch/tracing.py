@@ -1,25 +1,30 @@
 """A torch network as ONNX graphs: one for the encoder, and one for each layer that extraction runs."""
 
+import inspect
 import json
 import logging
 import warnings
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from numpy.typing import NDArray
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
 from spanlore.backends.network import Vectors, encoder_inputs
-from spanlore.backends.onnx import ENCODER, FACTS, TOKENIZER
+from spanlore.backends.onnx import ENCODER, FACTS, TOKENIZER, Graph
 from spanlore.backends.torch.packing import Visibility
 from spanlore.backends.torch.runner import TorchFrozen, TorchKeys, TorchNetwork
 from spanlore.backends.torch.smoothing import smooth
+from spanlore.core.errors import SpanloreError
 from spanlore.text.windows import Block
 
 _SMOOTHING_EXAMPLES = 32
+_CHECKED_LENGTHS, _TOLERANCE = (3, 41, 256), 0.01  # in pieces, and of the largest number
 _OPSET = 20  # the first with GELU as one operator
 
 
@@ -85,6 +90,7 @@ def write_graphs(network: TorchNetwork, path: Path, blocks: bool = False, int8: 
         ]
         smooth(module, lambda: [module(*own) for own in inputs])
     _trace(module, encoder_inputs([block] * (1 + blocks)), file)
+    _check_vectors(module, file, network.positions, blocks)
     if int8:
         _quantise(file)
     device = encoder.device
@@ -106,17 +112,45 @@ def _trace(module: nn.Module, arrays: Sequence[NDArray[Any]], file: Path, device
         name: {axis: f"{name}_{axis}" for axis in range(own.ndim)}
         for name, own in zip(names, arrays, strict=True)
     }
+    inputs = tuple(torch.from_numpy(own).to(device) for own in arrays)
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
-        # The tracing exporter takes seconds where the newer one takes minutes.
-        torch.onnx.export(
-            module.eval(),
-            tuple(torch.from_numpy(own).to(device) for own in arrays),
-            str(file),
-            input_names=names,
-            dynamic_axes=axes,
-            opset_version=_OPSET,
-            dynamo=False,
+        export = partial(
+            torch.onnx.export, module.eval(), inputs, str(file), input_names=names, opset_version=_OPSET
         )
+        try:  # the tracing exporter is deprecated, but takes seconds where its successor takes minutes
+            export(dynamic_axes=axes, dynamo=False)
+        except (TypeError, NotImplementedError):
+            shapes = tuple(dict.fromkeys(range(own.ndim), torch.export.Dim.AUTO) for own in arrays)
+            export(dynamic_shapes=_like_arguments(module, shapes), external_data=False, verbose=False)
+
+
+def _like_arguments(module: nn.Module, shapes: tuple[Any, ...]) -> tuple[Any, ...]:
+    """The newer exporter wants what `*arguments` takes as one tuple."""
+    kinds = [parameter.kind for parameter in inspect.signature(module.forward).parameters.values()]
+    named = (
+        kinds.index(inspect.Parameter.VAR_POSITIONAL)
+        if inspect.Parameter.VAR_POSITIONAL in kinds
+        else len(shapes)
+    )
+    return (*shapes[:named], shapes[named:]) if shapes[named:] else shapes
+
+
+@torch.no_grad()
+def _check_vectors(module: nn.Module, file: Path, positions: int, blocks: bool) -> None:
+    """Tracing can freeze a length into the graph, which then answers wrongly at others."""
+    graph = Graph(file)
+    for length in (min(own, positions // 2) for own in _CHECKED_LENGTHS):
+        arrays = encoder_inputs([Block([5 + at % 50 for at in range(length)], [0] * length)] * (1 + blocks))
+        expected = module(*map(torch.from_numpy, arrays)).numpy()
+        try:
+            difference = np.abs(graph(*arrays) - expected).max()
+        except Exception:  # onnxruntime's errors have no common base
+            difference = np.inf
+        if not difference <= _TOLERANCE * np.abs(expected).max():
+            raise SpanloreError(
+                f"not exported: on {length} pieces, this encoder's graph would differ from it by {difference:.2g}. "
+                "Use the model as it is, or `distill --encoder` it onto a BERT or RoBERTa, and export that."
+            )
 
 
 def _quantise(file: Path) -> None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spanlore.backends.network import Indices, Network, Vectors, softmax, word_vectors
+from spanlore.backends.recurring import RecurringWindows
 from spanlore.core.document import Document, Span
 from spanlore.knowledge.consulted import Knowledge
 from spanlore.knowledge.retrieval.definitions import Definitions
@@ -41,7 +42,7 @@ class SpanPredictor:
         self, network: Network, settings: SpanSettings, inventory: SpanInventory, knowledge: Knowledge | None
     ) -> None:
         self.network, self.settings, self.inventory = network, settings, inventory
-        self.symmetric = settings.symmetric
+        self.symmetric, self._recurring = settings.symmetric, RecurringWindows(network)
         looks_up = inventory.looks_up or settings.lookup == "statements"
         self.retriever = Definitions(knowledge, settings) if knowledge and looks_up else None
         self._reader: tuple[int, StatementReader] | None = None
@@ -73,7 +74,7 @@ class SpanPredictor:
         listed = {id(own.layout): self.listed(own.layout) for own in findings}
         for held in _batches(segment for own in findings for segment in self.segments(own.layout)):
             windows = [window for segment in held for window in segment.windows]
-            pieces = self.network.read([[input_block(window)] for window in windows])
+            pieces = self._recurring.read(list(map(input_block, windows)))
             encoded = map(word_vectors, pieces, (window.edges for window in windows))
             scored: list[Scored] = []
             for segment in held:

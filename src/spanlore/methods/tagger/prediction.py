@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from spanlore.backends.network import Network, Vectors, softmax, word_vectors
+from spanlore.backends.recurring import RecurringWindows
 from spanlore.core.document import Document, Entity
 from spanlore.knowledge.consulted import Knowledge
 from spanlore.knowledge.retrieval.nearest import Nearest
@@ -42,7 +43,7 @@ class TaggerPredictor:
         self.retriever: Retriever | None = (
             Nearest(knowledge, knowledge.keys, settings) if knowledge and knowledge.keys else None
         )
-        self.classes = tag_classes(inventory.labels)
+        self.classes, self._recurring = tag_classes(inventory.labels), RecurringWindows(network)
         self.passage_size = min(settings.passage_pieces, network.positions // 2)
         size = min(settings.window, network.positions - self.passage_size)
         self.windows = Windower(network.tokenizer, size, settings.context, 1, inventory.lone_sentences)
@@ -54,7 +55,9 @@ class TaggerPredictor:
         tagged: dict[int, _Tagged] = {}
         for start in range(0, len(waiting), _WINDOWS_AT_ONCE):
             group = waiting[start : start + _WINDOWS_AT_ONCE]
-            for window, first in zip(group, self._tag(group, [()] * len(group)), strict=True):
+            for window, first in zip(
+                group, self._tag(group, self._recurring.read(list(map(input_block, group)))), strict=True
+            ):
                 tagged[id(window)] = self.reconsidered(window, first)
         return [
             replace(layout.document.unannotated(), entities=list(self._entities(layout, own, tagged)))
@@ -66,7 +69,9 @@ class TaggerPredictor:
         readings = self.look_up(window, [guess for guess in found if not self.is_sure(guess)])
         if not readings:
             return _Tagged(first)
-        (second,) = self._tag([window], [readings])
+        (second,) = self._tag(
+            [window], self.network.read([[input_block(window), *(r.block for r in readings)]])
+        )
         sure = frozenset(
             w for g in found if self.settings.keep_sure and self.is_sure(g) for w in range(*g.words)
         )
@@ -96,11 +101,8 @@ class TaggerPredictor:
     def read(self, retrieved: Iterable[Retrieved]) -> list[Reading]:
         return [read(item, self.network.tokenizer, self.passage_size, self.classes) for item in retrieved]
 
-    def _tag(
-        self, windows: Sequence[Window], readings: Sequence[Sequence[Reading]]
-    ) -> Iterator[list[Choice]]:
-        blocks = [[input_block(w), *(r.block for r in own)] for w, own in zip(windows, readings, strict=True)]
-        for window, pieces in zip(windows, self.network.read(blocks), strict=True):
+    def _tag(self, windows: Sequence[Window], encoded: Iterable[Vectors]) -> Iterator[list[Choice]]:
+        for window, pieces in zip(windows, encoded, strict=True):
             words = (
                 pieces[window.edges[:-1]]
                 if self.inventory.imported_tags
