@@ -274,3 +274,20 @@ def test_a_job_goes_on_past_what_is_over_a_limit(cli, model_folder, file, tmp_pa
     assert [re.search(r"\d+,[\d,]+", own)[0] for own in reasons] == ["200,000", "6,000,000", "10,000"]
     with pytest.raises(SpanloreError, match="nested"):
         spanlore.train([Document("x")], config=file("a.toml", "a = " + "[" * 5000 + "]" * 5000))
+
+
+@pytest.mark.parametrize(
+    ("above", "separator", "between"),
+    [("", ", ", ""), ("Names in May,,\n\n", ",", ""), ("sep=;\n", ";", ""), ("", ",", ",,\n")],
+    ids=["a space after each comma", "a title", "Excel's sep line", "empty rows"],
+)
+def test_token_rows_as_a_spreadsheet_saves_them(file, above, separator, between):
+    rows = [("sentence_id", "word", "tag"), *((str(s), word, tag) for s, _, word, tag in ROWS)]
+    assert (
+        content(file("a.csv", above + "".join(f"{separator.join(row)}\n{between}" for row in rows))) == MIRA
+    )
+
+
+def test_a_record_that_a_word_processor_has_had(file):
+    path = file("a.ris", "TY\xa0\xa0-\xa0JOUR\nTI  \u2013 Gout\nAB  - It hurts.\nER  - \n")
+    assert spanlore.read(path)[0].text == "Gout\n\nIt hurts."

@@ -45,7 +45,7 @@ def test_a_student_is_no_deeper_than_its_teacher(model, notes):
 def cascade(model, notes, tmp_path_factory):
     """Its student has learnt nothing, so that it shows who answered."""
     folder = tmp_path_factory.mktemp("cascade") / "model"
-    options = QUICK | {"epochs": 1, "head_learning_rate": 1e-9, "progress": False}
+    options = QUICK | {"epochs": 1, "head_learning_rate": 1e-9, "seed": 1, "progress": False}
     spanlore.distill(model, notes, dev=SMALL, cascade=True, output=folder, **options)
     return folder
 

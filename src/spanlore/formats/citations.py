@@ -8,8 +8,8 @@ from spanlore.core.document import Document
 from spanlore.formats.jsonl import passed_through
 from spanlore.formats.request import Request
 
-OPENING = re.compile(r"\ufeff?(PMID-|TY {1,2}-) ")
-_FIELD = re.compile(r"\ufeff?([A-Z][A-Z0-9]{1,3}) {0,2}-(?: (.*))?")
+OPENING = re.compile(r"\ufeff?(PMID|TY\s{1,2})[-\u2013]\s")
+_FIELD = re.compile(r"\ufeff?([A-Z][A-Z0-9]{1,3})\s{0,2}[-\u2013](?:\s(.*))?")
 _TITLES, _ABSTRACTS, _IDS = ("TI", "T1", "BTI"), ("AB", "N2"), ("PMID", "ID", "AN", "DO")
 Fields = dict[str, list[str]]
 

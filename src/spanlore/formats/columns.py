@@ -70,6 +70,11 @@ class Columns:
         """Whether its header names a text, and no tags."""
         return "text" in map(str.lower, self.header) and not any(map(_TAG_HEADING.fullmatch, self.header))
 
+    @property
+    def numbers_sentences(self) -> bool:
+        """Whether a heading says so. An empty row then ends none."""
+        return bool(self.header) and any(self.header[at].lower().startswith("sent") for at in self.groups)
+
     def split(self, line: str) -> list[str]:
         exact = line.split("\t")
         if (
@@ -138,7 +143,7 @@ def _layout(lines: Sequence[str], separator: str) -> Columns | None:
     rows = [fields for line in lines if (fields := _split(line, separator))]
     rows = [fields for fields in rows if not fields[0].startswith("#")] or rows
     widths = Counter(len(fields) for fields in rows if len(fields) > 1 and any(map(marked_tag, fields)))
-    if not widths:
+    if not widths or (separator.isspace() and all(fields[0][1:].endswith((",", ";")) for fields in rows)):
         return None
     count = widths.most_common(1)[0][0]
     full = [fields for fields in rows if len(fields) == count]

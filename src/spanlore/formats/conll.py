@@ -89,10 +89,13 @@ def _marks_documents(path: Path, request: Request) -> bool:
 
 def _sentences(path: Path, columns: Columns, request: Request) -> Iterator[_Sentence]:
     sentence, marks, latest = None, 0, [""] * columns.count
+    above_header = bool(columns.header)
     for number, line in request.lines(path):
         fields = columns.split(line.lstrip("\ufeff"))
         tags, is_break = columns.tags_of(fields), not line.strip() or not fields or DOCUMENT_MARK in fields
-        if not is_break and tuple(fields) == columns.header:
+        is_header = not is_break and tuple(fields) == columns.header
+        above_header = above_header and not is_header
+        if is_header or (above_header and not tags) or (columns.numbers_sentences and not any(fields)):
             continue
         if (
             not is_break
