@@ -31,6 +31,7 @@ const touches = (row, thing) => ["head", "tail"].some((end) => thingAt(row, end)
 function choose(thing) {
   Object.assign(view, { thing, limit: ROWS_AT_ONCE });
   draw();
+  byId("graph").scrollIntoView({ inline: "center" });
   scrollTo(0, 0);
 }
 
