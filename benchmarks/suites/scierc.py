@@ -44,16 +44,12 @@ def paper(run, **settings):
 
 
 def layers_cost(run):
-    """Against a model of entities alone. Pruning keeps a fixed share of spans, so both may train on little."""
+    """Against a model of entities alone, whose time does not depend on how well it has learnt."""
     documents = spanlore.read(run.data / "scierc/train.jsonl")[:40]
-    layers = {
-        "entities": [replace(d, relations=None, clusters=None) for d in documents],
-        "all layers": documents,
-    }
-    models = {
-        name: run.train(saved(own, run.work / f"{name}.jsonl"), "--epochs", 2, shared=f"scierc-{name}")
-        for name, own in layers.items()
-    }
+    entities = saved(
+        (replace(d, relations=None, clusters=None) for d in documents), run.work / "entities.jsonl"
+    )
+    models = {"entities": run.train(entities, "--epochs", 1), "all layers": default_model(run)}
     test, out = run.data / "scierc/test.jsonl", ("-o", run.work / "out.jsonl", "--overwrite")
     result = {name: cost(run.spanlore("extract", model, test, *out)) for name, model in models.items()}
     words = islice(cycle(" ".join(document.text for document in spanlore.read(test)).split()), 50_000)

@@ -18,7 +18,6 @@ FORMERLY = {
     "invented_share": 0.0,
     "lookup": "passages",
     "pair_markers": False,
-    "known_argument_types": False,
     "treebank_brackets": False,
 }
 

@@ -1,6 +1,6 @@
 """What was found in a document's segments, as that document's annotations."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -17,7 +17,7 @@ from spanlore.text.layout import Layout
 
 _PLAUSIBLE = 0.001
 _WORTH_A_LOOK = 0.2
-_MARKERS_SAY = 0.5
+_MARKERS_SAY = 0.3
 
 
 @dataclass
@@ -56,7 +56,7 @@ class Findings:
         return classes, {(min(pair), max(pair)) for pair in self.pairs if known.issuperset(pair)}
 
     def reconsider_pairs(self, pairs: Sequence[Pair], probabilities: Vectors) -> None:
-        """Two rows a pair, one for each direction. They are averaged with those of the first pass."""
+        """Two rows a pair, one for each direction. They are blended with those of the first pass."""
         none = np.eye(1, probabilities.shape[1], dtype=np.float32)[0]
         directed = (own for pair in pairs for own in (pair, pair[::-1]))
         for pair, row in zip(directed, probabilities, strict=True):
@@ -83,9 +83,7 @@ class Findings:
         ]
         relations = [
             Relation(characters(head), characters(tail), label, round(score, 6))
-            for (head, tail, label), score in sorted(
-                self._relations({item.words: item.label for item in found}).items()
-            )
+            for (head, tail, label), score in sorted(self._relations().items())
             if allowed(head) and allowed(tail)
         ]
         return replace(
@@ -97,22 +95,12 @@ class Findings:
             else None,
         )
 
-    def _relations(self, types: Mapping[Span, str]) -> dict[tuple[Span, Span, str], float]:
+    def _relations(self) -> dict[tuple[Span, Span, str], float]:
         """A symmetric relation is given once, from the earlier span."""
         labels, symmetric = self.inventory.relation_labels, self.settings.symmetric
         relations: dict[tuple[Span, Span, str], float] = {}
-        met = set(self.inventory.argument_types) if self.settings.known_argument_types else set()
         for (head, tail), row in self.pairs.items():
             scores = row[1:].tolist()
-            if met and head in types and tail in types:
-                scores = [
-                    score
-                    * (
-                        (types[head], own, types[tail]) in met
-                        or (own in symmetric and (types[tail], own, types[head]) in met)
-                    )
-                    for own, score in zip(labels, scores, strict=True)
-                ]
             if sum(scores) > self.settings.relation_threshold:
                 label = labels[scores.index(max(scores))]
                 key = (tail, head, label) if label in symmetric and tail < head else (head, tail, label)

@@ -81,13 +81,7 @@ def take_inventory(layouts: Sequence[Layout], settings: SpanSettings, setup: Set
     marks = (
         settings.pair_markers and labels and relations and not (looks_up and settings.lookup == "passages")
     )
-    types = {id(layout): own for layout, own in zip(layouts, entities, strict=True)}
-    met = {
-        (types[id(own)].get(head, ""), label, types[id(own)].get(tail, ""))
-        for own, head, tail, label in relations
-    }
     return SpanInventory(
-        argument_types=sorted(met),
         marker=setup.marker if marks else None,
         labels=labels,
         max_width=max_width,

@@ -44,7 +44,6 @@ class SpanSettings(LookupSettings, TrainingSettings):
     supervised_pruning: bool = True
     pair_features: bool = True
     pair_markers: bool = True
-    known_argument_types: bool = True
     treebank_brackets: bool = True
     coreference_update: bool = False
     coreference_reach: int = Field(400, ge=1, le=5000)
@@ -80,9 +79,6 @@ class SpanInventory(Inventory):
     max_width: int
     lone_sentences: bool
     relation_reach: int = 0  # how many sentences apart two arguments may be
-    argument_types: list[tuple[str, str, str]] = Field(
-        default_factory=list
-    )  # head, relation and tail, as met
     marker: int | None = None  # the piece of which markers are made, if the model reads pairs with them
     looks_up: bool = False
     # For a label that it learnt, its share in each that it gives.
@@ -115,7 +111,6 @@ class SpanInventory(Inventory):
                 "overlap": max(self.overlap, new.overlap, key=OVERLAPS.index),
                 "relation_labels": sorted({*self.relation_labels, *new.relation_labels}),
                 "relation_reach": max(self.relation_reach, new.relation_reach),
-                "argument_types": sorted({*self.argument_types, *new.argument_types}),
                 "coreference": self.coreference or new.coreference,
                 "entities_seen": self.entities_seen + new.entities_seen,
             }
@@ -147,7 +142,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         "supervised_pruning": False,
         "pair_features": False,
         "pair_markers": False,
-        "known_argument_types": False,
         "treebank_brackets": False,
         "coreference_update": True,
         "relations_need_entities": False,
