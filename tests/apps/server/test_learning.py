@@ -8,11 +8,12 @@ import threading
 
 import pytest
 from reviewing import Reviewer
-from support import QUICK, SMALL, marked, named
+from support import QUICK, SMALL, linked, marked, named
 
 import spanlore
 from spanlore import Document
 from spanlore.apps.server import Workshop, models, proposing
+from spanlore.model.extractor import model_of
 
 TEXT = "Ben moved to Lulea."
 ACT = [{"start": 4, "end": 9, "label": "ACT"}]
@@ -75,6 +76,26 @@ def test_a_long_document_is_read_in_stretches(ana, monkeypatch):
     assert ends == [3, 18] * 9
 
 
+def test_a_base_is_asked_for_the_pages_labels_and_taught(start, encoder, tmp_path):
+    spanlore.pretrain(SMALL, encoder=encoder, epochs=30, output=tmp_path / "base", progress=False, **QUICK)
+    ana = start(tmp_path / "base")
+    ana.add(Document(TEXT))
+    assert (labels_in(ana.sentences()), ana.ask("GET", "/overview")["overview"]["labels"]) == ([[]], [])
+    ana.ask("PUT", "/labels", {"kind": "entities", "name": "PER"})
+    assert "PER" in labels_in(ana.sentences())[0]
+    taught_an_act(ana)
+
+
+def test_a_relation_of_a_lone_mention_is_taught(ana):
+    ana.add(
+        linked("[Ines|PER] stayed. She likes [Bergen|LOC].", [("She", "likes", "Bergen")], [["Ines", "She"]])
+    )
+    ana.check(positions=[1])
+    ana.ask("POST", "/teach")
+    assert not ana.finished()["failed"]
+    assert model_of(ana.workshop.models.in_use).inventory.relation_labels == ["likes"]
+
+
 def test_the_service_answers_while_it_is_taught(ana, monkeypatch):
     meanwhile, teach = [], spanlore.teach
 
@@ -135,7 +156,7 @@ def test_from_no_model_to_a_trained_one_and_its_facts(start):
         ana.check(number)
     ana.ask("POST", "/train", {})
     assert "F1 on 5 held-out sentences" in ana.finished()["message"]
-    assert len(ana.workshop.models.in_use._model.provenance.examples) == len(SMALL) - 5
+    assert len(model_of(ana.workshop.models.in_use).provenance.examples) == len(SMALL) - 5
     ana.ask("POST", "/read")
     assert (ana.finished()["failed"], ana.ask("GET", "/models")["unread"]) == (False, 0)
     rows = csv.DictReader(io.StringIO(ana.client.get("/facts.csv").content.decode("utf-8-sig")))
