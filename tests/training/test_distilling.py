@@ -81,7 +81,13 @@ def test_a_cascade_takes_the_relations_of_a_reread_sentence_from_its_teacher(tra
         for who in PEOPLE
         for where in PLACES
     ]
-    options = QUICK | {"epochs": 1, "reread_below": 1, "progress": False}
+    options = QUICK | {
+        "epochs": 1,
+        "head_learning_rate": 1e-9,
+        "seed": 1,
+        "reread_below": 1,
+        "progress": False,
+    }
     both = spanlore.distill(train(stories, epochs=12), notes, cascade=True, **options)
     assert both.measurements["distillation"]["student"]["f1"]["relations"] < 0.5
     assert both.evaluate(stories)["relations"]["f1"] == 1
