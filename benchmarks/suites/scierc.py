@@ -68,6 +68,9 @@ def facts_cost(run):
 JOBS = {
     "speed/facts": facts_cost,
     "scierc/default": lambda run: scored(run, default_model(run), ("dev", "test")),
+    "scierc/no-markers": lambda run: scored(
+        run, run.train(run.data / "scierc/train.jsonl", *run.config(pair_markers=False)), ("dev", "test")
+    ),
     **{f"scierc/choice/{name}": partial(small, sampler=name, sample_feeds_pruner=True) for name in SAMPLERS},
     "scierc/choice/hard-no-easy": partial(small, sampler="hard", easy_negatives=0, sample_feeds_pruner=True),
     "scierc/choice/hard-full-pruner": partial(small, sampler="hard", sample_feeds_pruner=False),
