@@ -6,7 +6,7 @@ import torch
 import transformers
 from support import FAMILIES
 
-from spanlore.backends.torch import half
+from spanlore.backends.torch import frozen, half
 from spanlore.backends.torch.encoder import Encoder
 from spanlore.backends.torch.half import use_bfloat16
 from spanlore.backends.torch.packing import Packing
@@ -92,3 +92,21 @@ def test_bfloat16_products_do_without_the_private_operators(monkeypatch):
     half.use_bfloat16(layer, True)
     with torch.no_grad():
         torch.testing.assert_close(layer(given).float(), expected, atol=0.05, rtol=0.05)
+
+
+@pytest.mark.parametrize("room", [frozen.MOST_BYTES, 0])
+def test_remembered_layers_give_the_same_vectors_and_gradients(lively, room, monkeypatch):
+    monkeypatch.setattr(frozen, "MOST_BYTES", room)
+    name, weight = next(own for own in lively.named_parameters() if ".1." in own[0] and own[1].ndim > 1)
+    lowest, calls = lively.get_submodule(name.partition(".1.")[0] + ".0"), []
+    plain = lively(ROWS)
+    lowest.register_forward_hook(lambda *_: calls.append(1))
+    with lively.remembering(1):
+        with torch.inference_mode():
+            lively(ROWS[1:])
+        lively(ROWS[::-1])
+        again = lively(ROWS)
+    assert len(calls) == (2 if room else 3)
+    assert_close(again, plain, 1e-4)
+    gradients = [torch.autograd.grad(own[0].square().sum(), weight) for own in (again, plain)]
+    torch.testing.assert_close(*gradients, atol=1e-3, rtol=1e-3)

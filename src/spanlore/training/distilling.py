@@ -161,7 +161,7 @@ def _student_encoder(teacher: Model, name: PathLike | None, layers: int | None) 
     if name is None and teacher.weights.name == "template":
         raise SpanloreError("a template model has no encoder to cut down. Name the student's with --encoder.")
     encoder = teacher.method.encoder.copy() if name is None else Encoder(str(name))
-    depth = encoder.model.config.num_hidden_layers
+    depth = encoder.depth
     if layers is not None and not 1 <= layers <= depth:
         raise SpanloreError(f"--layers is {layers}. Give from 1 to the encoder's {depth}.")
     encoder.keep_lowest(layers or (depth if name else max(1, depth // 4)))

@@ -4,7 +4,7 @@ import random
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 import torch
@@ -38,6 +38,7 @@ class Trainer:
             cpu=best_device().type == "cpu",
             kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
         )
+        self._encoder = encoder
         if encoder is not None:
             freeze(encoder, settings)
         self._method = self._accelerator.prepare_model(method)
@@ -68,7 +69,7 @@ class Trainer:
         if state.step:
             progress.say(f"Resuming at step {state.step} of {len(batches)}.")
 
-        with progress, _deferred_interrupt() as interrupted:
+        with progress, self._remembering(), _deferred_interrupt() as interrupted:
             while state.checks_since_best != self._settings.patience:
                 if dev_score and state.step in checks and state.checked_step < state.step:
                     self._check(dev_score, progress)
@@ -85,6 +86,11 @@ class Trainer:
         self._checkpoint.restore_best()
         self._method.eval()
         self._accelerator.wait_for_everyone()
+
+    def _remembering(self) -> AbstractContextManager[None]:
+        if self._encoder is None or self._settings.train_word_embeddings:
+            return nullcontext()
+        return self._encoder.remembering(self._settings.frozen_layers)
 
     def _plan(self, examples: Sequence[Sized], effort: int) -> list[list[list[Sized]]]:
         sentences = sum(example.sentence_count for example in examples)

@@ -8,6 +8,7 @@ from copy import deepcopy
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import cast
 
 import torch
 from tokenizers import Tokenizer
@@ -26,6 +27,7 @@ from transformers.models.auto.tokenization_auto import get_tokenizer_config
 from transformers.utils import logging as transformers_logging
 
 from spanlore.backends.torch import packing
+from spanlore.backends.torch.frozen import FrozenLayers
 from spanlore.backends.torch.half import use_bfloat16
 from spanlore.backends.torch.hardware import best_device, wants_bfloat16
 from spanlore.core.errors import SpanloreError
@@ -64,6 +66,11 @@ class Encoder(nn.Module):
         self.width: int = self.model.config.hidden_size
         # The RoBERTa family spends two positions on padding.
         self.positions: int = getattr(self.model.config, "max_position_embeddings", 514) - 2
+        self._frozen: FrozenLayers | None = None
+
+    @property
+    def depth(self) -> int:
+        return int(self.model.config.num_hidden_layers)
 
     @property
     def device(self) -> torch.device:
@@ -92,11 +99,25 @@ class Encoder(nn.Module):
     def forward(self, rows: Sequence[Sequence[int]]) -> Tensor:
         """Piece ids -> [rows, pieces, width]"""
         if self.packs:
-            ids = torch.tensor(list(chain(*rows)), device=self.device)
-            return self.packed(self.model.get_input_embeddings()(ids), [[len(row)] for row in rows])
+            return (self._frozen or self._packed_rows)(rows)
         ids, mask = self.pad(rows)
         vectors: Tensor = self.model(input_ids=ids, attention_mask=mask).last_hidden_state
         return vectors
+
+    @contextmanager
+    def remembering(self, lowest: int) -> Iterator[None]:
+        """While the `lowest` layers and the word table do not learn, they read each input once."""
+        before = self._frozen
+        if self.packs and 0 < lowest < self.depth and before is None:
+            self._frozen = FrozenLayers(self.model, self._stack, lowest, self._packed_rows)
+        try:
+            yield
+        finally:
+            self._frozen = before
+
+    def _packed_rows(self, rows: Sequence[Sequence[int]]) -> Tensor:
+        ids = torch.tensor(list(chain(*rows)), device=self.device)
+        return self.packed(self.model.get_input_embeddings()(ids), [[len(row)] for row in rows])
 
     def packed(self, embedded: Tensor, lengths: Sequence[Sequence[int]], dense: bool = False) -> Tensor:
         """[pieces, width], with the block lengths of each example -> [examples, pieces, width]"""
@@ -113,11 +134,16 @@ class Encoder(nn.Module):
     def copy(self) -> "Encoder":
         return deepcopy(self)
 
+    @property
+    def _stack(self) -> str:
+        """The name of the list of layers, or "" in an encoder that has one layer's weights for all."""
+        stacks = (own for own in self.model.named_modules() if isinstance(own[1], nn.ModuleList))
+        return next((name for name, own in stacks if len(cast(nn.ModuleList, own)) == self.depth), "")
+
     def keep_lowest(self, count: int) -> None:
         config = self.model.config
-        stacks = (own for own in self.model.modules() if isinstance(own, nn.ModuleList))
-        stack = next((own for own in stacks if len(own) == config.num_hidden_layers), nn.ModuleList())
-        del stack[count:]
+        if self._stack:
+            del cast(nn.ModuleList, self.model.get_submodule(self._stack))[count:]
         config.num_hidden_layers = count
         if getattr(config, "layer_types", None):
             config.layer_types = config.layer_types[:count]
