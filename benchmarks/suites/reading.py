@@ -104,6 +104,11 @@ def lookup(run, domain, private):
     }
 
 
+def retrieval(run, domain, kind):
+    arguments = (kind, split(run, domain, "dev"), knowledge(run, domain, False))
+    return json.loads(run.python("benchmarks.retrieval", *arguments)["stdout"])
+
+
 def irrelevant(run, domain):
     kb = run.work_root / "reuters.kb"
     run.spanlore("kb", "add", kb, corpus_of(run, "finance"))
@@ -159,3 +164,8 @@ for name in DOMAINS:
         f"speed/reading/{name}": partial(speed, domain=name),
     }
 JOBS |= {name.replace("reading/", "reading/quick/"): job for name, job in JOBS.items() if "plain" not in name}
+JOBS |= {
+    f"retrieval/{kind}/{name}": partial(retrieval, domain=name, kind=kind)
+    for kind in ("statements", "nearest")
+    for name in DOMAINS
+}

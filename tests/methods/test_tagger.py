@@ -90,7 +90,22 @@ def test_each_source_of_passages_can_be_switched_off(tagger, settings, expected)
 
 
 def test_the_nearest_passages_are_kept(tagger):
-    assert retrieved(tagger(passages=3, shortlist=9)) == retrieved(tagger(passages=30, shortlist=9))[:3]
+    few, many = (tagger(passages=count, shortlist=9, share_passages=False) for count in (3, 30))
+    assert retrieved(few) == retrieved(many)[:3]
+
+
+def test_each_unsure_name_has_its_share_of_the_passages(tagger, file, tmp_path):
+    kb = KnowledgeBase(tmp_path / "a.kb")
+    near = (file(f"{n}.txt", TEXT.replace("Ben", other)) for n, other in enumerate(("Omar", "Ines", "Ada")))
+    kb.add(*near, file("ben.txt", "The truck was sold to Ben."))
+
+    def read_of_ben(share):
+        method = tagger(kb=kb, passages=2, labelled_knowledge=False, share_passages=share)
+        found = method.predictor.retriever.retrieve(window_of(method), [OSTBY, BEN], False)
+        return ["Ben" in item.passage.text for item in found]
+
+    assert read_of_ben(False) == [False, False]
+    assert read_of_ben(True) == [False, True]
 
 
 @pytest.mark.parametrize(

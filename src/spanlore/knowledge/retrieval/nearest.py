@@ -1,13 +1,15 @@
 """The paper's retrieval: the passages whose keys are nearest to a window and to its unsure names."""
 
 from collections.abc import Sequence
+from itertools import chain, zip_longest
 
 from spanlore.core.document import Span
 from spanlore.knowledge.consulted import Knowledge
 from spanlore.knowledge.keys import KeyEncoder
 from spanlore.knowledge.retrieval.retriever import Retrieved, other_than
-from spanlore.knowledge.retrieval.search import Query, Searcher, nearest_first
+from spanlore.knowledge.retrieval.search import Hit, Query, Searcher, nearest_first
 from spanlore.knowledge.retrieval.settings import KeySearchSettings
+from spanlore.knowledge.retrieval.telling import places_of
 from spanlore.text.windows import Window
 
 
@@ -21,7 +23,7 @@ class Nearest:
             self._searchers.append(Searcher(knowledge.examples_store, keys, dense, [True]))
 
     def retrieve(self, window: Window, unsure: Sequence[Span], training: bool) -> list[Retrieved]:
-        """The nearest passages, nearest first. `unsure` holds word ranges, the least sure first."""
+        """`unsure` holds word ranges, the least sure first."""
         settings, layout = self._settings, window.layout
         names = unsure[: settings.passages] if settings.entity_queries else []
         if not names and not settings.sentence_query:
@@ -41,6 +43,7 @@ class Nearest:
             hit for s in self._searchers for hit in s.search(queries, settings.passages, shortlist, allowed)
         ]
 
+        ranked = _in_turns(hits, queries) if settings.share_passages else nearest_first(hits)
         answers = {(id(hit.query), hit.passage.text) for hit in hits}
         return [
             Retrieved(
@@ -48,5 +51,23 @@ class Nearest:
                 hit.query.phrases,
                 frozenset(name for name, query in asked.items() if (id(query), hit.passage.text) in answers),
             )
-            for hit in nearest_first(hits)[: settings.passages_for(window.pieces)]
+            for hit in ranked[: settings.passages_for(window.pieces)]
         ]
+
+
+def _in_turns(hits: Sequence[Hit], queries: Sequence[Query]) -> list[Hit]:
+    """Each query's best passage before any query's second, or one common word could take every place.
+
+    For a name, a passage that holds all of it is better than one that is near to a single n-gram of it.
+    """
+    rankings = (
+        sorted(
+            nearest_first(hit for hit in hits if hit.query is query),
+            key=lambda hit: bool(hit.query.phrases) and not places_of(hit.query.text, hit.passage.text),
+        )
+        for query in queries
+    )
+    chosen: dict[str, Hit] = {}
+    for hit in filter(None, chain(*zip_longest(*rankings))):
+        chosen.setdefault(hit.passage.text, hit)
+    return list(chosen.values())

@@ -27,3 +27,4 @@ class KeySearchSettings(LookupSettings):
     key_encoder: str | None = None
     entity_queries: bool = True
     sentence_query: bool = True
+    share_passages: bool = True

@@ -42,6 +42,7 @@ _PAPER = {
     "frozen_layers": 0,
     "train_word_embeddings": True,
     "search": "dense",
+    "share_passages": False,
     "abbreviations": False,
     "pretraining": {"epochs": 1, "batch_size": 1024},
 }
