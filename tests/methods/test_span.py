@@ -1,3 +1,6 @@
+import json
+import shutil
+
 import numpy as np
 import pytest
 from support import FAMILIES, SMALL, assert_same_results, marked, named
@@ -118,3 +121,18 @@ def test_with_no_encoder_named_an_unreadable_script_gets_the_multilingual_one(tr
             train([marked(text)], encoder=None, epochs=1)._model.method.encoder.model.config.model_type
             == family
         )
+
+
+def test_an_encoder_without_letter_case_is_told_of_capitals(train, encoder, tmp_path):
+    uncased = shutil.copytree(encoder, tmp_path / "uncased")
+    stored = json.loads((uncased / "tokenizer.json").read_text())
+    stored["normalizer"]["lowercase"] = True
+    (uncased / "tokenizer.json").write_text(json.dumps(stored))
+    data = [marked("They saw the [Plant|ORG] there."), marked("They saw the plant there.")] * 4
+    told, untold = (
+        train(data, encoder=uncased, caseless_share=0, mark_capitals=own) for own in (True, False)
+    )
+    assert untold.evaluate(data)["entities"]["f1"] < 0.7
+    told.save(tmp_path / "model")
+    for model in (spanlore.load(tmp_path / "model"), spanlore.export(told, tmp_path / "fast")):
+        assert list(model.extract_many(own.text for own in data)) == data

@@ -226,3 +226,13 @@ def test_a_warning_when_every_sentence_has_a_relation(model, tmp_path):
 
     assert model.notices.count("always-related")
     assert (warns(STORIES), warns([*STORIES, linked("[Ben|PER] and [Ostby|LOC].")])) == (True, False)
+
+
+def test_dev_chooses_the_relation_threshold_unless_it_is_given(train, tmp_path):
+    """One relation is in half of its training copies, and in none of dev's."""
+    doubtful = [*STORIES[:2], *STORIES[:2], *(replace(STORIES[1], relations=[]) for _ in range(2))]
+    dev = [STORIES[0], replace(STORIES[1], relations=[])] * 100
+    tuned = train(doubtful, dev=dev, epochs=30, dev_checks=1, output=tmp_path / "model")
+    given = train(doubtful, dev=dev, epochs=30, dev_checks=1, relation_threshold=0.3)
+    assert given.measurements["dev"]["relations"] < tuned.measurements["dev"]["relations"] == 1
+    assert spanlore.load(tmp_path / "model").evaluate(dev[:2])["relations"]["f1"] == 1

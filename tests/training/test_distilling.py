@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from support import PEOPLE, PLACES, QUICK, SMALL, linked, marked
 
@@ -98,3 +100,31 @@ def test_what_a_cascade_cannot_do_is_said(cascade, model_folder):
         spanlore.teach(cascade, SMALL)
     with pytest.raises(SpanloreError, match="distill --cascade"):
         spanlore.load(model_folder, reread_below=0.5)
+
+
+def test_a_base_distilled_once_starts_later_students(encoder, model, notes, tmp_path):
+    options = QUICK | {"progress": False}
+    base = spanlore.pretrain(SMALL, encoder=encoder, epochs=30, **options)
+    spanlore.distill(base, notes, output=tmp_path / "small", epochs=20, **options)
+    unmoved = options | {"epochs": 1, "learning_rate": 1e-9, "head_learning_rate": 1e-9, "seed": 1}
+    students = [
+        spanlore.distill(model, notes, start_from=own, **unmoved) for own in (None, tmp_path / "small")
+    ]
+    fresh, started = (own.evaluate(SMALL)["entities"]["f1"] for own in students)
+    assert fresh < 0.5 < 0.9 < started
+    with pytest.raises(SpanloreError, match="its own encoder"):
+        spanlore.distill(model, notes, start_from=base, encoder=encoder)
+
+
+@pytest.mark.parametrize("cascade", [False, True])
+def test_a_student_uses_the_term_list(model, notes, file, tmp_path, cascade):
+    kb = spanlore.KnowledgeBase(shutil.copy(notes, tmp_path / "terms.kb"))
+    kb.add(file("places.csv", "\n".join(["name,label", *(f"{place},LOC" for place in PLACES)])), terms=True)
+    options = QUICK | {"epochs": 5, "reread_below": 0, "progress": False}
+    spanlore.distill(model, kb, cascade=cascade, output=tmp_path / "student", **options)
+    listed, unlisted = (
+        spanlore.load(tmp_path / "student", kb=own).extract("Ben moved to Lulea.").entities[1]
+        for own in (None, False)
+    )
+    assert listed.score > unlisted.score
+    assert listed.links[0].name == "Lulea"

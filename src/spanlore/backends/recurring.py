@@ -23,7 +23,7 @@ class RecurringWindows:
 
     def read(self, inputs: Sequence[Block]) -> Iterator[Vectors]:
         """`Network.read`, for inputs that have no passages."""
-        keys = [tuple(block.ids) for block in inputs]
+        keys = [(*block.ids, *block.types) for block in inputs]
         with self._lock:
             found = {key: self._kept[key] for key in keys if key in self._kept}
             for key in found:

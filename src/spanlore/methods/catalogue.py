@@ -86,12 +86,15 @@ def choose(
 
 
 def with_labels(
-    method: Method, labels: Mapping[str, LabelMeaning], inventory: Inventory | None = None
+    method: Method, labels: Mapping[str, LabelMeaning], inventory: Inventory | None = None, **changes: Any
 ) -> Method:
-    """The same encoder under heads of their own, which also have `labels` and all that `inventory` holds."""
+    """The same encoder under heads of their own, which also have `labels` and all that `inventory` holds.
+
+    `changes` are to settings that play no part in the weights.
+    """
     inventory = inventory or method.inventory
     given = {label: meaning for label, meaning in labels.items() if meaning != LabelMeaning()}
-    settings = method.settings.model_copy(update={"labels": method.settings.labels | given})
+    settings = method.settings.model_copy(update={"labels": method.settings.labels | given} | changes)
     inventory = inventory.model_copy(update={"labels": sorted({*inventory.labels, *labels})})
     wider: Method = KINDS[method.name].build(method.encoder, settings, inventory)
     wider.inherit(method)

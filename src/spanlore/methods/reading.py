@@ -30,7 +30,7 @@ def tag_classes(labels: Sequence[str]) -> dict[Tag, int]:
 
 
 def input_block(window: Window) -> Block:
-    return Block(window.ids, [INPUT_TYPE] * len(window.ids))
+    return Block(window.ids, window.cases or [INPUT_TYPE] * len(window.ids))
 
 
 def read(retrieved: Retrieved, tokenizer: PieceTokenizer, size: int, tags: Mapping[Tag, int]) -> Reading:

@@ -17,7 +17,9 @@ FORMERLY = {
     "caseless_share": 0.0,
     "invented_share": 0.0,
     "lookup": "passages",
+    "mark_capitals": False,
     "pair_markers": False,
+    "share_passages": False,
     "treebank_brackets": False,
 }
 

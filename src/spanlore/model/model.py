@@ -16,6 +16,7 @@ from spanlore.knowledge.store import Store
 from spanlore.methods.catalogue import with_labels
 from spanlore.methods.protocol import Inventory, Method, Predictor
 from spanlore.methods.span.prediction import SpanPredictor
+from spanlore.methods.span.settings import SpanInventory
 from spanlore.model.cascade import Cascade
 from spanlore.model.exported import Exported
 from spanlore.model.provenance import Provenance
@@ -99,7 +100,8 @@ class Model:
         teacher = replace(
             self.teacher, store=self.store, provenance=self.provenance, sentences=self.sentences
         )
-        student = cast(SpanPredictor, self.weights.predictor_for(None))
+        uses_terms = cast(SpanInventory, self.inventory).trust is not None
+        student = cast(SpanPredictor, self.weights.predictor_for(self.knowledge if uses_terms else None))
         return Cascade(student, teacher.predictor, self.settings.reread_below)
 
     @cached_property

@@ -5,7 +5,13 @@ from collections.abc import Callable, Sequence
 
 Pieces = Callable[[str], Sequence[int]]
 _LEAST_CAPITALS = 3  # words of a sentence in capitals; fewer may be acronyms
+CASES = 3
 _VOWELS, _CONSONANTS = "aeiou", "bcdfghjklmnprstvwz"
+
+
+def case_of(word: str) -> int:
+    """0 for "orvo", 1 for "Orvo", and 2 for "ORVO" or "iOrvo"."""
+    return 2 if word[1:] != word[1:].lower() else int(word[:1].isupper())
 
 
 def without_shouting(sentence: Sequence[str]) -> Sequence[str]:

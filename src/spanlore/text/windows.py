@@ -9,7 +9,7 @@ from typing import NamedTuple
 from spanlore.core.document import Span
 from spanlore.text.layout import Layout
 from spanlore.text.pieces import PieceTokenizer
-from spanlore.text.respelling import without_shouting
+from spanlore.text.respelling import case_of, without_shouting
 
 
 class Block(NamedTuple):
@@ -28,7 +28,8 @@ class Window:
     """One row of an encoder's input: the words in `seen`, as pieces.
 
     The cores of a document's windows tile its words. A window answers for what starts in its `core`; the
-    rest is context. Word `seen.start + i` is `ids[edges[i] : edges[i + 1]]`.
+    rest is context. Word `seen.start + i` is `ids[edges[i] : edges[i + 1]]`. Where the tokenizer drops letter
+    case, `cases` may give each piece that of its word.
     """
 
     layout: Layout
@@ -36,6 +37,7 @@ class Window:
     core: Span
     ids: list[int]
     edges: list[int]
+    cases: list[int] | None = None
 
     @property
     def pieces(self) -> int:
@@ -61,7 +63,7 @@ class Windower:
 
     A span of up to `reach` words that starts in a core lies inside that window, if any window can hold it.
     With `lone_sentences`, a window holds nothing of a neighbouring sentence. With `lowers_capitals`, a sentence in
-    capitals is read in lower case.
+    capitals is read in lower case. With `marks_capitals`, windows have `cases`.
     """
 
     tokenizer: PieceTokenizer
@@ -70,6 +72,7 @@ class Windower:
     reach: int
     lone_sentences: bool = False
     lowers_capitals: bool = False
+    marks_capitals: bool = False
 
     def __call__(self, layout: Layout) -> Iterator[Window]:
         opening, closing = self.tokenizer.opening, self.tokenizer.closing
@@ -85,7 +88,8 @@ class Windower:
                 seen, end = self._cut(layout, offsets, stretch, start, room)
                 ids = [*opening, *chain.from_iterable(pieces[seen.start : seen.end]), *closing]
                 edges = [at - offsets[seen.start] + len(opening) for at in offsets[seen.start : seen.end + 1]]
-                yield Window(layout, seen, Span(start, end), ids, edges)
+                cases = self._cases(spelled[slice(*seen)] or layout.spelled(seen), edges)
+                yield Window(layout, seen, Span(start, end), ids, edges, cases)
                 start = end
 
     def respelt(self, window: Window, words: Sequence[str]) -> Window:
@@ -93,7 +97,14 @@ class Windower:
         pieces = self.tokenizer.pieces(window.layout, self._longest_word, window.seen, words)
         ids = [*self.tokenizer.opening, *chain.from_iterable(pieces), *self.tokenizer.closing]
         edges = list(accumulate(map(len, pieces), initial=len(self.tokenizer.opening)))
-        return replace(window, ids=ids, edges=edges) if len(ids) <= self.size else window
+        fits = len(ids) <= self.size
+        return replace(window, ids=ids, edges=edges, cases=self._cases(words, edges)) if fits else window
+
+    def _cases(self, words: Sequence[str], edges: list[int]) -> list[int] | None:
+        if not self.marks_capitals:
+            return None
+        inner = (case_of(word) for word, own in zip(words, pairwise(edges), strict=True) for _ in range(*own))
+        return [*[0] * edges[0], *inner, *[0] * len(self.tokenizer.closing)]
 
     @property
     def _longest_word(self) -> int:

@@ -13,18 +13,16 @@ import torch
 
 from spanlore import formats
 from spanlore.backends.network import Vectors
-from spanlore.backends.torch.encoder import Encoder
-from spanlore.core.configuration import checked_settings
 from spanlore.core.document import Document, Span
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.output import PathLike
 from spanlore.core.progress import Progress
 from spanlore.knowledge.base import KnowledgeBase, store_of
+from spanlore.knowledge.consulted import Knowledge
 from spanlore.knowledge.sampling import sentences_like
-from spanlore.methods.protocol import Setup
+from spanlore.knowledge.terms.lists import state_of
 from spanlore.methods.span.method import SpanMethod
 from spanlore.methods.span.prediction import SpanPredictor
-from spanlore.methods.span.settings import SpanSettings
 from spanlore.model.extractor import Extractor, model_of
 from spanlore.model.folder import check_target
 from spanlore.model.model import Model
@@ -36,9 +34,9 @@ from spanlore.text.layout import Layout
 from spanlore.training.data import labelled
 from spanlore.training.loop import Trainer
 from spanlore.training.recipe import checkpoint_folder, scratch_file
+from spanlore.training.student import new_student, student_encoder, student_settings
 from spanlore.training.tradeoff import cascade_curve
 
-_RECIPE = {"learning_rate": 1.5e-4, "batch_size": 16, "frozen_layers": 0, "patience": None, "sampler": "none"}
 _LEAST_STEPS, _EPOCHS = 300, 3
 _HELD_OUT = 200
 _AT_ONCE = 64
@@ -53,6 +51,7 @@ def distill(
     dev: formats.Source | None = None,
     layers: int | None = None,
     encoder: PathLike | None = None,
+    start_from: Extractor | PathLike | None = None,
     sentences: int = 10_000,
     cascade: bool = False,
     output: PathLike | None = None,
@@ -61,7 +60,8 @@ def distill(
     config: PathLike | None = None,
     **overrides: Any,
 ) -> Extractor:
-    """A span model on the teacher's lowest `layers` (a quarter, by default), or on another `encoder`.
+    """A span model on the teacher's lowest `layers` (a quarter, by default), on another `encoder`, or from the
+    small base `start_from`. It uses the knowledge base's term lists, and looks nothing else up.
 
     `measurements["distillation"]` has both models' speed, and their F1 on `dev`. Without `dev` it has the
     student's F1 against the teacher, on sentences that it did not learn from. Other keywords are settings.
@@ -79,8 +79,13 @@ def distill(
         raise SpanloreError("is a cascade already. Distill the model that it was made from.")
     if cascade and (teacher.weights.name == "template" or not teacher.inventory.labels):
         raise SpanloreError("a cascade needs a span model or a tagger that gives entities.")
-    settings = _student_settings(teacher, config, overrides | {"encoder": encoder})
-    body = _student_encoder(teacher, encoder, layers)
+    if encoder and start_from:
+        raise SpanloreError("--from brings its own encoder. Leave --encoder out.")
+    base = None if start_from is None else model_of(start_from, kb=False)
+    terms = Knowledge(store, teacher.provenance.examples) if state_of(store) else None
+    name = base.settings.encoder if base else encoder
+    settings = student_settings(teacher, terms, config, overrides | {"encoder": name})
+    body = student_encoder(teacher, base, encoder, layers)
     gold = [Layout.of(document) for document in teacher.provenance.examples]
     checks = [] if dev is None else [own.document for own in labelled(dev, SpanMethod.layers, notices)]
 
@@ -102,7 +107,7 @@ def distill(
     taught = _labelled_by(teacher, texts[held_out:], progress)
 
     torch.manual_seed(settings.seed)
-    student = _student(teacher, body, settings, [*gold, *(layout for layout, _ in taught)])
+    student = new_student(teacher, base, body, settings, terms, [*gold, *(layout for layout, _ in taught)])
     examples = student.examples(gold, notices)
     examples *= max(1, round(_GOLD_SHARE * len(taught) / max(1, len(examples))))
     for layout, shares in taught:
@@ -116,7 +121,11 @@ def distill(
     trainer = Trainer(student, body, settings.model_copy(update={"epochs": epochs}), checkpoint)
     trainer.fit(examples, 1, None, progress)
 
-    result = Model(student, replace(teacher.provenance, knowledge_base=None, is_base=False))
+    result = Model(student, replace(teacher.provenance, knowledge_base=None))
+    if terms:
+        result = Model(
+            student, replace(teacher.provenance, knowledge_base=store.path), store, None, teacher.sentences
+        )
     documents = checks or list(teacher.annotate(texts[:held_out]))
     measured, found = _measured(result, documents)
     report: dict[str, Any] = {
@@ -124,7 +133,8 @@ def distill(
         "sentences": len(taught),
         "student": measured,
     }
-    report["teacher"] = _measured(teacher, documents)[0]
+    in_use = teacher if teacher.provenance.knowledge_base else replace(teacher, store=result.store)
+    report["teacher"] = _measured(in_use, documents)[0]
     if cascade:
         result = _as_cascade(result, teacher)
         report["curve"] = cascade_curve(
@@ -141,7 +151,7 @@ def distill(
 
 def _as_cascade(student: Model, teacher: Model) -> Model:
     """It goes on looking names up where the teacher did in training."""
-    kb = teacher.provenance.knowledge_base
+    kb = teacher.provenance.knowledge_base or student.provenance.knowledge_base
     return replace(
         student,
         provenance=replace(student.provenance, knowledge_base=kb),
@@ -149,36 +159,6 @@ def _as_cascade(student: Model, teacher: Model) -> Model:
         sentences=teacher.sentences,
         teacher=Model(teacher.weights, Provenance(knowledge_base=kb), keys=teacher.keys),
     )
-
-
-def _student_settings(teacher: Model, config: PathLike | None, overrides: dict[str, Any]) -> SpanSettings:
-    stored = teacher.method.settings.model_dump()
-    shared = stored if isinstance(teacher.method, SpanMethod) else {"encoder": stored["encoder"]}
-    return checked_settings(SpanSettings, shared | _RECIPE | {"epochs": None}, config, overrides)
-
-
-def _student_encoder(teacher: Model, name: PathLike | None, layers: int | None) -> Encoder:
-    if name is None and teacher.weights.name == "template":
-        raise SpanloreError("a template model has no encoder to cut down. Name the student's with --encoder.")
-    encoder = teacher.method.encoder.copy() if name is None else Encoder(str(name))
-    depth = encoder.depth
-    if layers is not None and not 1 <= layers <= depth:
-        raise SpanloreError(f"--layers is {layers}. Give from 1 to the encoder's {depth}.")
-    encoder.keep_lowest(layers or (depth if name else max(1, depth // 4)))
-    return encoder
-
-
-def _student(teacher: Model, body: Encoder, settings: SpanSettings, layouts: list[Layout]) -> SpanMethod:
-    source = teacher.method
-    if isinstance(source, SpanMethod):
-        inventory = source.inventory.model_copy(
-            update={"looks_up": False, "trust": None, "worded": False, "marker": None}
-        )
-    else:
-        inventory = SpanMethod.take_inventory(layouts, settings, Setup()).model_copy(
-            update={"labels": list(teacher.inventory.labels)}
-        )
-    return SpanMethod(body, settings, inventory)
 
 
 def _labelled_by(teacher: Model, texts: Sequence[str], show: bool) -> list[tuple[Layout, Shares]]:

@@ -93,7 +93,7 @@ def _as_graphs(model: Model, graphs: Path, typical: list[Document], int8: bool) 
     probe = KINDS[method.name].predictor_on(recorder, method.settings, method.inventory, None)
     probe.predict([Document(_PROBES[0]), *typical[:_TYPICAL]])
     blocks = isinstance(recorder.reader, MarkerReader) or bool(
-        recorder.reader and model.provenance.knowledge_base
+        getattr(method.heads, "reader", None) and model.provenance.knowledge_base
     )
     graphs.mkdir()
     write_graphs(recorder, graphs / folder.GRAPHS, blocks, int8)

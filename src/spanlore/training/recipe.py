@@ -36,6 +36,7 @@ from spanlore.text.layout import Layout
 from spanlore.training.batches import Sized
 from spanlore.training.carrying import Keep, carried
 from spanlore.training.loop import Trainer
+from spanlore.training.thresholds import with_relation_threshold
 
 _UNREADABLE_SHARE = 0.2
 
@@ -72,7 +73,9 @@ class Recipe:
         sentences = (
             self._sentence_encoder() if has_terms or (knowledge and self.settings.compares_meanings) else None
         )
-        setup = Setup(self.pretraining, base.inventory if base else None, knowledge, encoder.marker)
+        setup = Setup(
+            self.pretraining, base.inventory if base else None, knowledge, encoder.marker, encoder.needs_cases
+        )
         reading = reading_of(layouts)
         as_read = list(map(Inventory(labels=[], **reading).laid_out, layouts))
         inventory = self.kind.build.take_inventory(as_read, self.settings, setup).model_copy(update=reading)
@@ -113,6 +116,10 @@ class Recipe:
         if inventory.worded and set(self.settings.labels) - set(inventory.labels):
             model = replace(model, weights=with_labels(learner, self.settings.labels))
             checks.clear()
+        if tuned := with_relation_threshold(replace(model), dev):
+            model = tuned
+            checks.clear()
+            self.say(f"Relations do best on dev at a threshold of {model.settings.relation_threshold}.")
         # The best check has predicted the dev file already, unless it came before a resumption.
         since = trainer.checks_since_best
         found = checks[-1 - since] if since < len(checks) else list(model.annotate(dev))

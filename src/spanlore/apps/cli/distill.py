@@ -14,6 +14,9 @@ def distill(
     dev: Annotated[Path | None, Option(help="Labelled documents, to measure and calibrate by.")] = None,
     layers: Annotated[int | None, Option(help="How many layers the student keeps [a quarter].")] = None,
     encoder: Annotated[str | None, Option(help="Another encoder for the student.")] = None,
+    start_from: Annotated[
+        str | None, Option("--from", help="A small base for the student to start from.")
+    ] = None,
     sentences: Annotated[int, Option(help="How many sentences the model labels.")] = 10_000,
     cascade: Annotated[
         bool, Option("--cascade", help="Keep the model too, to reread what the student doubts.")
@@ -30,6 +33,7 @@ def distill(
         dev=dev,
         layers=layers,
         encoder=encoder,
+        start_from=start_from,
         sentences=sentences,
         cascade=cascade,
         epochs=epochs,

@@ -85,6 +85,10 @@ class Encoder(nn.Module):
         """Markers start as the mask piece, which has learnt to gather what stands around its position."""
         return self.tokenizer.mask_token_id if self.packs else None
 
+    @property
+    def needs_cases(self) -> bool:
+        return self.packs and self.tokenizer.tokenize("The") == self.tokenizer.tokenize("the")
+
     def pad(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
         """Piece ids and their mask, both [rows, pieces]."""
         ids = padded(rows, self.tokenizer.pad_token_id or 0, self.device)

@@ -78,11 +78,12 @@ def take_inventory(layouts: Sequence[Layout], settings: SpanSettings, setup: Set
     labels, max_width, knowledge = labels_in(layouts), settings.max_width or width_for(spans), setup.knowledge
     terms = knowledge.terms if knowledge else None
     looks_up = knowledge is not None and knowledge.has_passages
-    marks = (
-        settings.pair_markers and labels and relations and not (looks_up and settings.lookup == "passages")
-    )
+    # An encoder's types serve one purpose: passages, markers or letter case.
+    has_types = looks_up and settings.lookup == "passages"
+    marks = settings.pair_markers and labels and relations and not has_types
     return SpanInventory(
         marker=setup.marker if marks else None,
+        marks_capitals=settings.mark_capitals and setup.needs_cases and not (has_types or marks),
         labels=labels,
         max_width=max_width,
         overlap=max(map(overlap_in, entities), key=OVERLAPS.index),

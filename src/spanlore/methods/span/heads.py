@@ -20,6 +20,7 @@ from spanlore.methods.span.pairing import as_spans
 from spanlore.methods.span.relations import MarkedPairs, RelationHead
 from spanlore.methods.span.sampling import sampled, smote, span_distances
 from spanlore.methods.span.settings import SpanInventory, SpanSettings, reads_passages
+from spanlore.text.respelling import CASES
 from spanlore.text.windows import Window
 
 
@@ -41,6 +42,7 @@ class SpanHeads(nn.Module):
             if reads_passages(settings, inventory)
             else None
         )
+        self.cases = BlockReader(encoder, CASES, dense=False) if inventory.marks_capitals else None
         self.markers = None if inventory.marker is None else MarkerReader(encoder, inventory.labels)
         self.marked = None if inventory.marker is None else MarkedPairs(encoder.width, settings, inventory)
         self.terms = None if inventory.trust is None else TermWeights()
@@ -50,6 +52,8 @@ class SpanHeads(nn.Module):
         self.spans.inherit(source.spans)
         if self.coreference and source.coreference:
             inherit(self.coreference, source.coreference)
+        if self.cases and source.cases:
+            inherit(self.cases, source.cases)
         if self.terms and source.terms:
             inherit(self.terms, source.terms)
         if self.relations and source.relations:
@@ -92,7 +96,7 @@ class SpanHeads(nn.Module):
         if example.teacher is not None:
             none = np.eye(1, len(example.unannotated), dtype=np.float32)[0]
             shares = np.stack([example.teacher.get(span, none) for span in as_spans(spans)])
-            logits = self.spans.classify(vectors).float()
+            logits = self._entity_logits(example, spans, vectors)
             return nn.functional.cross_entropy(logits, logits.new_tensor(shares), reduction="sum")
         targets = [(example.entities or {}).get(span, 0) for span in as_spans(spans)]
         positive = torch.tensor(targets, device=vectors.device) > 0
@@ -102,12 +106,15 @@ class SpanHeads(nn.Module):
                 torch.cat([vectors, new.between(vectors)]),
                 np.concatenate([spans, spans[new.items.tolist()]]),
             )
-        logits = self.spans.classify(vectors).float()
-        if self.terms and example.listed:
-            logits = logits + self.terms(
-                logits.new_tensor(example.listed.features(spans, example.segment.seen))
-            )
+        logits = self._entity_logits(example, spans, vectors)
         if example.is_draft:
             noise = self._settings.draft_recall, self._settings.draft_mistyped
             return summed_draft_loss(logits, targets, example.unannotated, *noise)
         return summed_cross_entropy(logits, targets, example.unannotated)
+
+    def _entity_logits(self, example: Example, spans: Indices, vectors: Tensor) -> Tensor:
+        logits: Tensor = self.spans.classify(vectors).float()
+        if self.terms and example.listed:
+            features = example.listed.features(spans, example.segment.seen)
+            logits = logits + self.terms(logits.new_tensor(features))
+        return logits

@@ -43,7 +43,9 @@ class SpanMethod(nn.Module):
         self.encoder, self.settings, self.inventory = encoder, settings, inventory
         self.effort = 3 if inventory.has_pairs else 1  # pairs start to learn once spans are found
         self.heads = SpanHeads(encoder, settings, inventory)
-        self.network = TorchNetwork(encoder, self.heads, self.heads.reader or self.heads.markers)
+        self.network = TorchNetwork(
+            encoder, self.heads, self.heads.reader or self.heads.markers or self.heads.cases
+        )
         self.predictor = self.predictor_for(knowledge)
 
     def predictor_for(self, knowledge: Knowledge | None) -> SpanPredictor:

@@ -59,6 +59,7 @@ class SpanPredictor:
             inventory.max_width,
             inventory.lone_sentences,
             settings.caseless_share > 0,
+            inventory.marks_capitals,
         )
 
     def predict(self, documents: Sequence[Document]) -> list[Document]:

@@ -27,6 +27,7 @@ class SpanSettings(LookupSettings, TrainingSettings):
     reread_below: float = Field(0.8, ge=0, le=1)
     recurring_names: float = Field(0.7, ge=0, le=1)
     caseless_share: float = Field(0.2, ge=0, le=1)
+    mark_capitals: bool = True
     invented_share: float = Field(0.2, ge=0, le=1)
     draft_recall: float = Field(0.7, gt=0, le=1)
     draft_mistyped: float = Field(0.15, ge=0, lt=1)
@@ -80,6 +81,7 @@ class SpanInventory(Inventory):
     lone_sentences: bool
     relation_reach: int = 0  # how many sentences apart two arguments may be
     marker: int | None = None  # the piece of which markers are made, if the model reads pairs with them
+    marks_capitals: bool = False
     looks_up: bool = False
     # For a label that it learnt, its share in each that it gives.
     stand_ins: dict[str, dict[str, float]] = Field(default_factory=dict)
@@ -153,6 +155,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "abbreviations": False,
         "recurring_names": 0.0,
         "caseless_share": 0.0,
+        "mark_capitals": False,
         "invented_share": 0.0,
     },
     "accurate": {"encoder": "roberta-large", "learning_rate": 2.5e-5},
