@@ -17,10 +17,11 @@ from benchmarks.suites import (
     speed,
     terms,
     throughput,
+    waiting,
 )
 
 JOBS = entities.JOBS | lookup.JOBS | scierc.JOBS | few_shot.JOBS | recipe.JOBS | speed.JOBS | throughput.JOBS
-JOBS |= terms.JOBS | reading.JOBS | drafts.JOBS
+JOBS |= terms.JOBS | reading.JOBS | drafts.JOBS | waiting.JOBS
 
 
 def main():

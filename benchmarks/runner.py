@@ -115,6 +115,7 @@ class Run:
         return {
             "stdout": stdout,
             "seconds": round(time.monotonic() - began, 2),
+            "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2),
             "peak_megabytes": usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10),
             "hardware": f"{_hardware()}; {self.threads} of {os.cpu_count()} cores",
         }
