@@ -27,6 +27,19 @@ def test_the_old_model_and_the_encoder_are_untouched(model):
     assert_same_results(list(model.extract_many(TEXTS)), before, tolerance=0)
 
 
+@pytest.mark.parametrize("epochs", [0, 3])
+def test_many_corrections_move_the_upper_layers_of_a_copy(train, epochs):
+    old = train(teaching_epochs=epochs)
+    before, weights = list(old.extract_many(TEXTS)), old._model.method.encoder.fingerprint()
+    pairs = [(who, day) for who in PEOPLE for day in range(9)]
+    corrections = [marked(f"[{who}|PER] saw the [depot|LOC] on day {day}.") for who, day in pairs]
+    new = spanlore.teach(old, corrections, progress=False)
+    assert (new._model.method.encoder.fingerprint() != weights) == bool(epochs)
+    assert ("depot", "LOC") in named(new.extract("Ben saw the depot on day 9."))
+    assert new.evaluate(SMALL)["entities"]["f1"] == 1
+    assert_same_results(list(old.extract_many(TEXTS)), before, tolerance=0)
+
+
 def test_a_taught_sentence_comes_out_as_corrected_after_saving(cli, model_folder, tmp_path):
     spanlore.write([marked("Ben moved to [Lulea|PER].")], tmp_path / "a.jsonl")
     assert cli("teach", model_folder, tmp_path / "a.jsonl", "-o", tmp_path / "new").code == 0

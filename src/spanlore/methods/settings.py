@@ -20,6 +20,7 @@ FORMERLY = {
     "mark_capitals": False,
     "pair_markers": False,
     "share_passages": False,
+    "teaching_epochs": 0,
     "treebank_brackets": False,
 }
 

@@ -1,12 +1,11 @@
-"""Learning from corrections in seconds: the encoder stays frozen, and the heads are refitted."""
+"""Learning from corrections, far sooner than training anew would."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
 import torch
-from torch import Tensor, nn
 
 from spanlore import formats
 from spanlore.core.document import Document, with_annotated
@@ -15,7 +14,6 @@ from spanlore.core.labels import LabelSource, read_labels
 from spanlore.core.output import PathLike
 from spanlore.methods.catalogue import with_labels
 from spanlore.methods.protocol import Setup
-from spanlore.methods.span.examples import Example
 from spanlore.methods.span.method import SpanMethod
 from spanlore.model.extractor import Extractor, model_of
 from spanlore.model.model import Model
@@ -24,22 +22,15 @@ from spanlore.scoring.calibration import fit_layers
 from spanlore.text.layout import Layout
 from spanlore.training.carrying import superseding, widened
 from spanlore.training.data import filled_in, labelled, replayed
-from spanlore.training.loop import Trainer
+from spanlore.training.refitting import (
+    fixed_layers,
+    refit_heads,
+    tune_encoder,
+    tunes_encoder,
+    with_own_encoder,
+)
 
 _REPLAYED = 200
-_LEAST_SHARE = 0.25  # of what is learnt from, so that one correction is not lost among the old examples
-_LEAST_STEPS, _EPOCHS, _BATCH = 150, 8, 8
-
-
-class _HeadsAlone(nn.Module):
-    """Hides the encoder from the trainer. The old model shares it, and may be answering requests."""
-
-    def __init__(self, method: SpanMethod) -> None:
-        super().__init__()
-        self.heads, self._loss = method.heads, method.forward
-
-    def forward(self, examples: Sequence[Example]) -> Tensor:
-        return self._loss(examples)
 
 
 def teach(
@@ -79,17 +70,28 @@ def teach(
     ]
 
     torch.manual_seed(source.settings.seed)
+    tunes = tunes_encoder(source, taught)
+    if tunes:  # the old model may be answering requests
+        source = with_own_encoder(source)
     unchanged, method = _with_room(source, [], None), _with_room(source, taught, labels)
-    unchanged.network.memory = method.network.memory = {}
     checks = {
         "corrections": merged,
         "earlier examples": [layout.document for layout in earlier],
         "dev": dev_documents,
     }
-    before = _f1s(unchanged, checks)
-    _refit(method, filled_in(taught, old), earlier, notices, progress)
-    after = _f1s(method, checks)
-    method.network.memory = None
+    examples = method.examples(filled_in(taught, old), notices), method.examples(earlier, Notices())
+    with method.encoder.remembering(fixed_layers(method) * tunes):
+        unchanged.network.memory = method.network.memory = {}
+        before = _f1s(unchanged, checks)
+        if tunes:
+            method.network.memory = None
+            tune_encoder(method, *examples, progress)
+            method.network.memory = {}
+        # New labels and pairs need more steps than the encoder can afford.
+        if not tunes or method.inventory.has_pairs or method.inventory.labels != source.inventory.labels:
+            refit_heads(method, *examples, progress)
+        after = _f1s(method, checks)
+        method.network.memory = None
 
     new = replace(
         old,
@@ -134,24 +136,6 @@ def _with_room(source: SpanMethod, taught: list[Layout], labels: LabelSource | N
         settings = source.settings.model_copy(update={"symmetric": ()})
         inventory = inventory.joined(source.take_inventory(taught, settings, Setup()))
     return cast(SpanMethod, with_labels(source, read_labels(labels or {}), inventory))
-
-
-def _refit(
-    method: SpanMethod, taught: list[Layout], earlier: list[Layout], notices: Notices, progress: bool
-) -> None:
-    new, replay = method.examples(taught, notices), method.examples(earlier, Notices())
-    examples = new * max(1, round(_LEAST_SHARE * len(replay) / len(new))) + replay
-    sentences = sum(example.sentence_count for example in examples)
-    epochs = max(_EPOCHS, -(-_LEAST_STEPS * min(_BATCH, sentences) // sentences))
-    settings = method.settings.model_copy(
-        update={
-            "epochs": epochs,
-            "batch_size": _BATCH,
-            "head_learning_rate": max(2e-3, method.settings.head_learning_rate),
-        }
-    )
-    Trainer(_HeadsAlone(method), None, settings, None).fit(examples, 1, None, progress)
-    method.heads.eval()
 
 
 def _f1s(method: SpanMethod, checks: dict[str, list[Document]]) -> dict[str, dict[str, float]]:
