@@ -15,13 +15,14 @@ from benchmarks.suites import (
     recipe,
     scierc,
     speed,
+    students,
     terms,
     throughput,
     waiting,
 )
 
 JOBS = entities.JOBS | lookup.JOBS | scierc.JOBS | few_shot.JOBS | recipe.JOBS | speed.JOBS | throughput.JOBS
-JOBS |= terms.JOBS | reading.JOBS | drafts.JOBS | waiting.JOBS
+JOBS |= terms.JOBS | reading.JOBS | drafts.JOBS | waiting.JOBS | students.JOBS
 
 
 def main():

@@ -64,6 +64,7 @@ KINDS = {
     "spacy": spacy_ner,
     "spanlore": ours,
     "with-kb": lambda paths: ours(paths.partition(",")[0], kb=paths.partition(",")[2]),
+    "cascade": lambda given: ours(given.partition(",")[0], reread_below=float(given.partition(",")[2])),
     "no-lookup": partial(ours, kb=False),
     **{f"budget-{budget}": partial(ours, lookup_budget=budget) for budget in (1, 2, 4)},
 }

@@ -41,15 +41,19 @@ WORDS = {
 }
 
 
-def base(run):
+def mixture(run):
     corpora = [run.work_root / f"mixture-{number}.jsonl" for number in range(len(MIXTURE))]
     for path, (name, count) in zip(corpora, MIXTURE.items(), strict=True):
         if not path.exists():
             saved(random.Random(0).sample(spanlore.read(run.data / name), count), path)
+    return corpora
+
+
+def base(run):
     kb = run.work_root / "definitions.kb"
     run.spanlore("kb", "add", kb, run.data / DEFINITIONS, memo=run.work_root / "models" / "base")
     sample = ("--sample", QUICK_SAMPLE) if form(run) else ()
-    return run.train(*corpora, "--kb", kb, *sample, verb="pretrain", shared=f"{form(run)}base")
+    return run.train(*mixture(run), "--kb", kb, *sample, verb="pretrain", shared=f"{form(run)}base")
 
 
 def form(run):

@@ -6,14 +6,14 @@ from functools import partial
 
 import spanlore
 from benchmarks.inputs import DOMAINS, saved
-from benchmarks.suites.reading import base, f1
+from benchmarks.suites.reading import base, f1, form
 from benchmarks.suites.recipe import split
 
 CONLL_SENTENCES = {"train": 200, "dev": 600, "test": 1000}
+CORRECTIONS = 100
 # The share of the epochs that plain `train` takes, and other settings.
 SCHEDULES = {
     "long": (1, {"frozen_layers": 0, "batch_size": 8, "learning_rate": 5e-5}),
-    "three-frozen": (0.55, {"frozen_layers": 3, "batch_size": 4, "learning_rate": 7e-5}),
     "six-frozen": (0.75, {"frozen_layers": 6, "batch_size": 4, "learning_rate": 1e-4}),
 }
 
@@ -36,8 +36,41 @@ def scheduled(run, name, schedule):
     return {"cpu seconds": cost, "dev f1": f1(run, model, part(run, name, "dev"))}
 
 
-JOBS = {
-    f"schedule/quick/{name}/{schedule}": partial(scheduled, name=name, schedule=schedule)
-    for name in (*DOMAINS, "conll")
-    for schedule in SCHEDULES
-}
+def default(run, name):
+    return run.train(part(run, name, "train"), "--from", base(run), shared=f"{form(run)}{name}")
+
+
+def by_default(run, name):
+    model = default(run, name)
+    return {"cpu seconds": run.commands[-1]["cpu_seconds"], "dev f1": f1(run, model, part(run, name, "dev"))}
+
+
+def teaching(run, name, plain):
+    """The corrections are sentences of the dev file."""
+    start, data = () if plain else ("--from", base(run)), part(run, name, "train")
+    before = run.train(data, shared=f"plain-{name}") if plain else default(run, name)
+    added = random.Random(run.seed).sample(spanlore.read(part(run, name, "dev")), CORRECTIONS)
+    corrections, taught = saved(added, run.work / "corrections.jsonl"), run.work / "taught"
+    seconds = {
+        "taught": run.spanlore("teach", before, corrections, "-o", taught, "--overwrite")["cpu_seconds"]
+    }
+    retrained = run.train(saved([*spanlore.read(data), *added], run.work / "all.jsonl"), *start)
+    seconds["retrained"] = run.commands[-1]["cpu_seconds"]
+    models = {"before": before, "taught": taught, "retrained": retrained}
+    return {
+        "test f1": {own: f1(run, model, part(run, name, "test")) for own, model in models.items()},
+        "cpu seconds": seconds,
+    }
+
+
+JOBS = {}
+for data_set in (*DOMAINS, "conll"):
+    JOBS |= {
+        f"schedule/quick/{data_set}/default": partial(by_default, name=data_set),
+        **{
+            f"schedule/quick/{data_set}/{own}": partial(scheduled, name=data_set, schedule=own)
+            for own in SCHEDULES
+        },
+        f"teach/quick/{data_set}": partial(teaching, name=data_set, plain=False),
+        f"teach/plain/{data_set}": partial(teaching, name=data_set, plain=True),
+    }
