@@ -181,12 +181,13 @@ def test_a_pairs_markers_change_neither_the_text_nor_another_pair(model):
     predictor = model._model.predictor
     (window,) = predictor.windows(Layout.of(STORIES[1]))
     pairs = [(Span(0, 2), Span(3, 4)), (Span(0, 1), Span(5, 6))]
-    both, second, none = predictor.network.read(
-        [
-            Marked(window, own).blocks({Span(0, 2): 2}, predictor.inventory.marker)
-            for own in (pairs, pairs[1:], [])
-        ]
-    )
+    method, marker = model._model.method, predictor.inventory.marker
+    with torch.no_grad():
+        both, second = (
+            method.heads.markers(method.encoder, Marked(window, own).blocks({Span(0, 2): 2}, marker))
+            for own in (pairs, pairs[1:])
+        )
+    (none,) = predictor.network.read([Marked(window, []).blocks({}, marker)])
     np.testing.assert_allclose(both[: window.pieces], none, atol=1e-5)
     np.testing.assert_allclose(both[-4:], second[-4:], atol=1e-5)
     assert not np.allclose(both[-8:-4], both[-4:], atol=1e-2)

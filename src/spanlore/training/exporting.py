@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from spanlore import formats
-from spanlore.backends.torch.markers import MarkerReader
 from spanlore.backends.torch.runner import TorchFrozen
 from spanlore.core.document import Document
 from spanlore.core.errors import Notices, SpanloreError, needs
@@ -92,9 +91,7 @@ def _as_graphs(model: Model, graphs: Path, typical: list[Document], int8: bool) 
     recorder = Recorder(method.network)
     probe = KINDS[method.name].predictor_on(recorder, method.settings, method.inventory, None)
     probe.predict([Document(_PROBES[0]), *typical[:_TYPICAL]])
-    blocks = isinstance(recorder.reader, MarkerReader) or bool(
-        getattr(method.heads, "reader", None) and model.provenance.knowledge_base
-    )
+    blocks = bool(getattr(method.heads, "reader", None) and model.provenance.knowledge_base)
     graphs.mkdir()
     write_graphs(recorder, graphs / folder.GRAPHS, blocks, int8)
     knowledge = model.knowledge  # one that was given only now must work without torch too

@@ -30,11 +30,6 @@ class MarkerReader(nn.Module):
     def types(self) -> Tensor:
         return nn.functional.pad((self.classes[:, None] + self.roles).flatten(0, 1), (0, 0, 1, 0))
 
-    @staticmethod
-    def visible(blocks: Tensor) -> Tensor:
-        """Each piece's block -> [pieces, pieces]"""
-        return (blocks[:, None] == blocks) | (blocks == 0)
-
     def inherit(self, source: "MarkerReader") -> None:
         """A new label starts as the mean of the old ones."""
         rows = dict(zip(source._classes, source.classes.data, strict=True))
@@ -43,13 +38,8 @@ class MarkerReader(nn.Module):
             torch.stack([rows.get(own, source.classes.data.mean(0)) for own in self._classes])
         )
 
-    def forward(self, encoder: Encoder, examples: Sequence[Sequence[Block]]) -> Tensor:
-        """Each example is an input and its pairs' markers. Returns [examples, pieces, width], the input first."""
-        if all(len(example) == 1 for example in examples):
-            return encoder.forward([example[0].ids for example in examples])
-        return nn.utils.rnn.pad_sequence([self._read(encoder, own) for own in examples], batch_first=True)
-
-    def _read(self, encoder: Encoder, example: Sequence[Block]) -> Tensor:
+    def forward(self, encoder: Encoder, example: Sequence[Block]) -> Tensor:
+        """An input and its pairs' markers -> [pieces, width], the input first"""
         ids, types, positions, blocks = (
             torch.from_numpy(own).to(encoder.device) for own in encoder_inputs(example)
         )
@@ -57,7 +47,7 @@ class MarkerReader(nn.Module):
         output = encoder.model(
             inputs_embeds=embedded[None],
             position_ids=encoder.first_position + positions[None],
-            packing=Visibility(positions, self.visible(blocks)),
+            packing=Visibility(positions, (blocks[:, None] == blocks) | (blocks == 0)),
         )
         vectors: Tensor = output.last_hidden_state[0].float()
         return vectors

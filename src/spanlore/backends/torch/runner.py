@@ -12,7 +12,6 @@ from spanlore.backends.network import Vectors
 from spanlore.backends.torch.blocks import BlockReader
 from spanlore.backends.torch.encoder import Encoder
 from spanlore.backends.torch.hardware import best_device, wants_bfloat16
-from spanlore.backends.torch.markers import MarkerReader
 from spanlore.text.budget import PIECES_AT_ONCE, within_budget
 from spanlore.text.windows import Block
 
@@ -25,9 +24,7 @@ class _Row(NamedTuple):
 
 
 class TorchNetwork:
-    def __init__(
-        self, encoder: Encoder, heads: nn.Module, reader: BlockReader | MarkerReader | None = None
-    ) -> None:
+    def __init__(self, encoder: Encoder, heads: nn.Module, reader: BlockReader | None = None) -> None:
         self.encoder, self.heads, self.reader = encoder, heads, reader
         self.tokenizer, self.positions = encoder.piece_tokenizer, encoder.positions
         self.memory: dict[tuple[int, ...], Tensor] | None = None  # of a frozen encoder's outputs
@@ -37,10 +34,7 @@ class TorchNetwork:
         if self.memory is None:
             found = dict(self._encoded(examples))
             return [found[number] for number in range(len(examples))]
-        keys = [
-            tuple(at for block in example for at in (*block.ids, *block.types, *block.places))
-            for example in examples
-        ]
+        keys = [tuple(at for block in example for at in (*block.ids, *block.types)) for example in examples]
         missing = [number for number, key in enumerate(keys) if key not in self.memory]
         with (
             torch.inference_mode(False),

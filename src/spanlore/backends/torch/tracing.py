@@ -75,7 +75,7 @@ class _OneExample(nn.Module):
 
 
 def write_graphs(network: TorchNetwork, path: Path, blocks: bool = False, int8: bool = False) -> None:
-    """With `blocks`, the encoder reads passages or markers too.
+    """With `blocks`, the encoder reads passages too.
 
     Only the encoder is quantised: the heads are a few hundredths of the work.
     """

@@ -3,13 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from spanlore.backends.network import Indices, Vectors
 from spanlore.core.document import Document, Entity, Evidence, Relation, Span
 from spanlore.methods.candidates import Found, compatible
 from spanlore.methods.reading import Reading, evidence_for
-from spanlore.methods.span.marking import Pair
 from spanlore.methods.span.pairing import as_spans, clusters_from
 from spanlore.methods.span.recurring import pooled
 from spanlore.methods.span.settings import SpanInventory, SpanSettings, entity_threshold
@@ -17,7 +14,6 @@ from spanlore.text.layout import Layout
 
 _PLAUSIBLE = 0.001
 _WORTH_A_LOOK = 0.2
-_MARKERS_SAY = 0.3
 
 
 @dataclass
@@ -30,7 +26,7 @@ class Findings:
     plausible: dict[Span, Vectors] = field(default_factory=dict)
     evidence: dict[Span, tuple[Evidence, ...]] = field(default_factory=dict)
     links: list[tuple[Span, Span]] = field(default_factory=list)
-    pairs: dict[Pair, Vectors] = field(default_factory=dict)  # by head and tail
+    pairs: dict[tuple[Span, Span], Vectors] = field(default_factory=dict)  # by head and tail
 
     @property
     def _threshold(self) -> float:
@@ -47,20 +43,6 @@ class Findings:
         rows = 1 - probabilities[:, 0] > min(_PLAUSIBLE, self.settings.relation_threshold)
         ends = zip(as_spans(heads[rows]), as_spans(tails[rows]), strict=True)
         self.pairs |= dict(zip(ends, probabilities[rows], strict=True))
-
-    def likely_pairs(self) -> tuple[dict[Span, int], set[Pair]]:
-        """Each entity's class, and in text order the pairs of entities or mentions that may be related."""
-        found = compatible(list(self._entities()), self.inventory.overlap)
-        classes = {item.words: 1 + self.inventory.labels.index(item.label) for item in found}
-        known = {*classes, *(mention for link in self.links for mention in link)}
-        return classes, {(min(pair), max(pair)) for pair in self.pairs if known.issuperset(pair)}
-
-    def reconsider_pairs(self, pairs: Sequence[Pair], probabilities: Vectors) -> None:
-        """Two rows a pair, one for each direction. They are blended with those of the first pass."""
-        none = np.eye(1, probabilities.shape[1], dtype=np.float32)[0]
-        directed = (own for pair in pairs for own in (pair, pair[::-1]))
-        for pair, row in zip(directed, probabilities, strict=True):
-            self.pairs[pair] = _MARKERS_SAY * row + (1 - _MARKERS_SAY) * self.pairs.get(pair, none)
 
     def weigh_recurring_names(self) -> None:
         """Once the whole document has been read."""

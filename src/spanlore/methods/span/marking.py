@@ -1,7 +1,7 @@
-"""Pairs of entities as markers in a window, from which the encoder judges each pair on its own."""
+"""Pairs of entities as markers in a window. Judging them is an exercise for the encoder, in training alone."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from spanlore.core.document import Span
@@ -34,10 +34,3 @@ def by_window(windows: Sequence[Window], pairs: Iterable[Pair]) -> list[Marked]:
         if max(first.end, second.end) <= windows[at].seen.end:
             marked[at].append((first, second))
     return list(map(Marked, windows, marked))
-
-
-def in_portions(marked: Iterable[Marked]) -> Iterator[Marked]:
-    for window, pairs in marked:
-        yield from (
-            Marked(window, pairs[at : at + PAIRS_AT_ONCE]) for at in range(0, len(pairs), PAIRS_AT_ONCE)
-        )

@@ -4,11 +4,13 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 
 from spanlore.backends.torch.encoder import Encoder
+from spanlore.backends.torch.markers import MarkerReader
 from spanlore.backends.torch.pooling import word_means
 from spanlore.backends.torch.runner import TorchNetwork
 from spanlore.core.errors import Notices
@@ -43,9 +45,7 @@ class SpanMethod(nn.Module):
         self.encoder, self.settings, self.inventory = encoder, settings, inventory
         self.effort = 3 if inventory.has_pairs else 1  # pairs start to learn once spans are found
         self.heads = SpanHeads(encoder, settings, inventory)
-        self.network = TorchNetwork(
-            encoder, self.heads, self.heads.reader or self.heads.markers or self.heads.cases
-        )
+        self.network = TorchNetwork(encoder, self.heads, self.heads.reader or self.heads.cases)
         self.predictor = self.predictor_for(knowledge)
 
     def predictor_for(self, knowledge: Knowledge | None) -> SpanPredictor:
@@ -75,7 +75,9 @@ class SpanMethod(nn.Module):
         examples = [varied(example, self.predictor.windows, self.settings) for example in examples]
         marked = [(example, own) for example in examples for own in self._marked(example)]
         blocks = [own.blocks(example.entities or {}, self.inventory.marker or 0) for example, own in marked]
-        pieces = self.network.pieces(blocks)
+        pieces = (
+            self._with_markers(blocks) if any(own.pairs for _, own in marked) else self.network.pieces(blocks)
+        )
         encoded = map(_word_means, (own.window for _, own in marked), pieces)
         words = [[next(encoded) for _ in example.segment.windows] for example in examples]
         losses = [self.heads.loss(example, own) for example, own in zip(examples, words, strict=True)]
@@ -86,10 +88,14 @@ class SpanMethod(nn.Module):
             losses += self._second_pass_losses(examples, words)
         return torch.stack(losses).sum() / sum(len(range(*example.segment.core)) for example in examples)
 
+    def _with_markers(self, blocks: Sequence[Sequence[Block]]) -> list[Tensor]:
+        return [cast(MarkerReader, self.heads.markers)(self.encoder, own) for own in blocks]
+
     def _marked(self, example: Example) -> list[Marked]:
         """Each window with its pairs of gold spans. Of too many, the related ones and a sample of the rest."""
         gold, layout, reach = example.relations, example.segment.layout, self.inventory.relation_reach
-        if gold is None or self.heads.marked is None or example.is_draft:
+        encoder_learns = self.network.memory is None
+        if gold is None or self.heads.marked is None or example.is_draft or not encoder_learns:
             return by_window(example.segment.windows, ())
         spans = sorted({*example.arguments, *(example.entities or ())})
         sentence = {span: layout.sentence_at(span.start) for span in spans}

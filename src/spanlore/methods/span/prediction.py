@@ -18,7 +18,6 @@ from spanlore.methods.candidates import candidates
 from spanlore.methods.reading import Reading, input_block, read, tag_classes
 from spanlore.methods.span.decoding import Findings, unsure_spans
 from spanlore.methods.span.listing import WEIGHTS, Listed
-from spanlore.methods.span.marking import by_window, in_portions
 from spanlore.methods.span.pairing import argument_pairs, as_spans, best_rows, mention_pairs
 from spanlore.methods.span.second_pass import repetitions, retyped
 from spanlore.methods.span.segments import SEGMENT_PIECES, Segment, segments
@@ -28,7 +27,6 @@ from spanlore.text.layout import Layout
 from spanlore.text.windows import Window, Windower
 
 _PIECES_HELD = 8192
-_WINDOWS_HELD = 32
 
 
 class _Mentions(NamedTuple):
@@ -97,8 +95,6 @@ class SpanPredictor:
                 owner[id(window.layout)].add_entities(spans, softmax(logits), own_readings)
         for own in findings:
             own.weigh_recurring_names()
-        if self.inventory.marker is not None:
-            self._reread_pairs(findings, self.inventory.marker)
         return findings
 
     def as_read(self, layout: Layout) -> Layout:
@@ -196,19 +192,6 @@ class SpanPredictor:
         pairs = argument_pairs(segment, spans[rows], self.inventory.relation_reach)
         logits = self.network.run("relations", words, vectors[rows], scores[rows], *pairs)
         findings.add_relations(spans[rows][pairs.heads], spans[rows][pairs.tails], softmax(logits))
-
-    def _reread_pairs(self, findings: Sequence[Findings], marker: int) -> None:
-        """The pairs that the first pass left in the running, with markers that say what their entities are."""
-        waiting = []
-        for own in findings:
-            classes, likely = own.likely_pairs()
-            marked = by_window(list(self.windows(own.layout)), likely) if likely else []
-            waiting += [(own, classes, portion) for portion in in_portions(marked)]
-        for at in range(0, len(waiting), _WINDOWS_HELD):
-            held = waiting[at : at + _WINDOWS_HELD]
-            pieces = self.network.read([portion.blocks(classes, marker) for _, classes, portion in held])
-            for (own, _, (window, pairs)), vectors in zip(held, pieces, strict=True):
-                own.reconsider_pairs(pairs, softmax(self.network.run("marked", vectors[window.pieces :])))
 
     def _reconsidered(self, scored: list[Scored]) -> Iterator[tuple[Scored, Sequence[Reading]]]:
         looked_up, asked = tee((own, self._readings(own)) for own in scored)

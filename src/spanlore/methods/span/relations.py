@@ -73,7 +73,7 @@ class RelationHead(nn.Module):
 
 
 class MarkedPairs(nn.Module):
-    """A second opinion on a pair of entities, from the encoder's vectors of its four markers."""
+    """Labels a pair of entities from the encoder's vectors of its four markers. Only training uses it."""
 
     def __init__(self, width: int, settings: SpanSettings, inventory: SpanInventory) -> None:
         super().__init__()

@@ -81,7 +81,7 @@ class SpanInventory(Inventory):
     max_width: int
     lone_sentences: bool
     relation_reach: int = 0  # how many sentences apart two arguments may be
-    marker: int | None = None  # the piece of which markers are made, if the model reads pairs with them
+    marker: int | None = None  # the piece of which markers are made, if training reads pairs with them
     marks_capitals: bool = False
     looks_up: bool = False
     # For a label that it learnt, its share in each that it gives.
