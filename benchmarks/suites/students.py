@@ -8,7 +8,7 @@ import spanlore
 from benchmarks.inputs import SMALL_ENCODER, as_typed, saved
 from benchmarks.suites.lookup import corpus_of, knowledge_base
 from benchmarks.suites.reading import mixture
-from benchmarks.suites.waiting import default, part
+from benchmarks.suites.waiting import part, trained
 
 SETS = ("music", "ai", "conll")
 BASE_SAMPLE, SENTENCES, EPOCHS = 12_000, 4000, 2
@@ -31,7 +31,7 @@ def cascade(run, name):
     kb = knowledge_base(run, corpus_of(run, "finance" if name == "conll" else name))
     options = ("--kb", kb, "--from", small_base(run), "--sentences", SENTENCES, "--epochs", EPOCHS)
     options += ("--dev", part(run, name, "dev"), "--cascade")
-    return run.train(default(run, name), *options, verb="distill", shared=f"cascade-{name}")
+    return run.train(trained(run, name), *options, verb="distill", shared=f"cascade-{name}")
 
 
 def making(run, name):

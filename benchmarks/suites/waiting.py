@@ -2,18 +2,20 @@
 
 import math
 import random
+from dataclasses import replace
 from functools import partial
 
 import spanlore
 from benchmarks.inputs import DOMAINS, saved
-from benchmarks.suites.reading import base, f1, form
+from benchmarks.suites.reading import base, f1
 from benchmarks.suites.recipe import split
 
 CONLL_SENTENCES = {"train": 200, "dev": 600, "test": 1000}
 CORRECTIONS = 100
-# The share of the epochs that plain `train` takes, and other settings.
+# The share of the epochs that plain `train` takes, and other settings. "long" is the default.
 SCHEDULES = {
     "long": (1, {"frozen_layers": 0, "batch_size": 8, "learning_rate": 5e-5}),
+    "three-frozen": (0.55, {"frozen_layers": 3, "batch_size": 4, "learning_rate": 7e-5}),
     "six-frozen": (0.75, {"frozen_layers": 6, "batch_size": 4, "learning_rate": 1e-4}),
 }
 
@@ -28,27 +30,23 @@ def part(run, name, which):
     )
 
 
-def scheduled(run, name, schedule):
+def trained(run, name, schedule="long"):
+    """The model of the job that measures this schedule."""
     (share, settings), data = SCHEDULES[schedule], part(run, name, "train")
     epochs = round(share * 150 / math.sqrt(len(spanlore.read(data))))
-    model = run.train(data, "--from", base(run), *run.config(epochs=epochs, **settings))
-    cost = run.commands[-1]["cpu_seconds"]
-    return {"cpu seconds": cost, "dev f1": f1(run, model, part(run, name, "dev"))}
+    owner = replace(run, name=f"schedule/quick/{name}/{schedule}")
+    return owner.train(data, "--from", base(run), *run.config(epochs=epochs, **settings))
 
 
-def default(run, name):
-    return run.train(part(run, name, "train"), "--from", base(run), shared=f"{form(run)}{name}")
-
-
-def by_default(run, name):
-    model = default(run, name)
+def scheduled(run, name, schedule):
+    model = trained(run, name, schedule)
     return {"cpu seconds": run.commands[-1]["cpu_seconds"], "dev f1": f1(run, model, part(run, name, "dev"))}
 
 
 def teaching(run, name, plain):
     """The corrections are sentences of the dev file."""
     start, data = () if plain else ("--from", base(run)), part(run, name, "train")
-    before = run.train(data, shared=f"plain-{name}") if plain else default(run, name)
+    before = run.train(data, shared=f"plain-{name}") if plain else trained(run, name)
     added = random.Random(run.seed).sample(spanlore.read(part(run, name, "dev")), CORRECTIONS)
     corrections, taught = saved(added, run.work / "corrections.jsonl"), run.work / "taught"
     seconds = {
@@ -66,7 +64,6 @@ def teaching(run, name, plain):
 JOBS = {}
 for data_set in (*DOMAINS, "conll"):
     JOBS |= {
-        f"schedule/quick/{data_set}/default": partial(by_default, name=data_set),
         **{
             f"schedule/quick/{data_set}/{own}": partial(scheduled, name=data_set, schedule=own)
             for own in SCHEDULES

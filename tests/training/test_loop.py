@@ -167,16 +167,3 @@ def test_two_processes_train_one_model(encoder, file, tmp_path):
     ]
     subprocess.run([*launch, *rendezvous, "-m", "spanlore", *command], cwd=tmp_path, check=True, timeout=240)
     assert spanlore.load(tmp_path / "model").evaluate(SMALL)["entities"]["f1"] > 0.95
-
-
-def test_a_base_has_a_shorter_schedule_unless_part_of_one_is_given(encoder, model, monkeypatch):
-    base, passes = spanlore.pretrain(SMALL, encoder=encoder, epochs=1, progress=False), []
-    monkeypatch.setattr(Trainer, "_step", lambda _, batch, *__: passes.append(len(batch) / len(SMALL)) or 0.0)
-
-    def epochs(**options):
-        passes.clear()
-        spanlore.train(SMALL, progress=False, **options)
-        return round(sum(passes))
-
-    assert epochs(start_from=model) == epochs(start_from=base, batch_size=8) == 30
-    assert epochs(start_from=base) == 16

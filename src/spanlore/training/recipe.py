@@ -36,7 +36,6 @@ from spanlore.text.layout import Layout
 from spanlore.training.batches import Sized
 from spanlore.training.carrying import Keep, carried
 from spanlore.training.loop import Trainer
-from spanlore.training.schedule import from_base
 from spanlore.training.thresholds import with_relation_threshold
 
 _UNREADABLE_SHARE = 0.2
@@ -112,9 +111,7 @@ class Recipe:
             self.say(str(notice))
         if drafts and examples:
             self._warm_up(learner, [*drafts, *examples], self.scratch(*run, ".drafts.safetensors"))
-        trainer = Trainer(
-            learner, encoder, self._schedule(learner, examples), self.scratch(*run, ".safetensors")
-        )
+        trainer = Trainer(learner, encoder, self.settings, self.scratch(*run, ".safetensors"))
         trainer.fit(examples or drafts, learner.effort, dev_score if dev else None, self.progress)
         if inventory.worded and set(self.settings.labels) - set(inventory.labels):
             model = replace(model, weights=with_labels(learner, self.settings.labels))
@@ -132,16 +129,6 @@ class Recipe:
     def scratch(self, salt: str, documents: Iterable[Document], suffix: str) -> Path | None:
         run = f"{salt}{self.settings.model_dump_json()}{self.pretraining}{self.store and self.store.path}"
         return self.output and scratch_file(self.output, run, documents, suffix)
-
-    def _schedule(self, learner: Any, examples: Sequence[Sized]) -> TrainingSettings:
-        is_short = (
-            self.base
-            and self.base.provenance.is_base
-            and learner.name == "span"
-            and not (learner.inventory.has_pairs or self.pretraining or self.drafts)
-        )
-        sentences = sum(example.sentence_count for example in examples)
-        return from_base(self.settings, sentences, learner.encoder.depth) if is_short else self.settings
 
     def _warm_up(self, learner: Any, examples: Sequence[Sized], checkpoint: Path | None) -> None:
         """On drafts and checked examples together. The checked ones then have a run of their own."""
