@@ -2,7 +2,6 @@
 
 import json
 import lzma
-import random
 import shutil
 import subprocess
 import sys
@@ -11,21 +10,13 @@ from functools import partial
 
 import spanlore
 from benchmarks.inputs import DOMAINS, headline, saved
+from benchmarks.suites.bases import DEFINITIONS, base, form, trained
 from benchmarks.suites.few_shot import SHOTS
 from benchmarks.suites.lookup import corpus_of
 from benchmarks.suites.recipe import split
 from spanlore.core.output import replacing
 
-# Documents drawn from each corpus: about 780,000 words in all.
-MIXTURE = {
-    "pretraining/few-nerd-17-types.conll": 8000,
-    "pretraining/few-nerd-36-types.conll": 15000,
-    "open-types/multiconer2.jsonl.xz": 4000,
-    "open-types/pile-ner.jsonl.xz": 700,
-}
-DEFINITIONS = "corpora/definitions.jsonl.xz"
 PRIVATE_KEY = "1"
-QUICK_SAMPLE = 6000
 # CrossNER writes these labels as one word.
 WORDS = {
     "academicjournal": "academic journal",
@@ -39,26 +30,6 @@ WORDS = {
     "politicalparty": "political party",
     "programlang": "programming language",
 }
-
-
-def mixture(run):
-    corpora = [run.work_root / f"mixture-{number}.jsonl" for number in range(len(MIXTURE))]
-    for path, (name, count) in zip(corpora, MIXTURE.items(), strict=True):
-        if not path.exists():
-            saved(random.Random(0).sample(spanlore.read(run.data / name), count), path)
-    return corpora
-
-
-def base(run):
-    kb = run.work_root / "definitions.kb"
-    run.spanlore("kb", "add", kb, run.data / DEFINITIONS, memo=run.work_root / "models" / "base")
-    sample = ("--sample", QUICK_SAMPLE) if form(run) else ()
-    return run.train(*mixture(run), "--kb", kb, *sample, verb="pretrain", shared=f"{form(run)}base")
-
-
-def form(run):
-    """Jobs with "quick" in their name start from the quick form of the base."""
-    return "quick-" * ("quick" in run.name)
 
 
 def pretraining(run):
@@ -92,6 +63,8 @@ def knowledge(run, domain, private):
 
 def model(run, domain, private=False):
     """Trained without a knowledge base, which would change no weight."""
+    if form(run) and not private:
+        return trained(run, domain)
     data = source(run, split(run, domain, "train"), private)
     return run.train(data, "--from", base(run), shared=f"{form(run)}{'private-' * private}{domain}")
 

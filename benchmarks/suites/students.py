@@ -6,9 +6,8 @@ from functools import partial
 
 import spanlore
 from benchmarks.inputs import SMALL_ENCODER, as_typed, saved
+from benchmarks.suites.bases import mixture, part, trained
 from benchmarks.suites.lookup import corpus_of, knowledge_base
-from benchmarks.suites.reading import mixture
-from benchmarks.suites.waiting import part, trained
 
 SETS = ("music", "ai", "conll")
 BASE_SAMPLE, SENTENCES, EPOCHS = 12_000, 4000, 2

@@ -1,41 +1,14 @@
 """What the wait buys: shorter schedules from a base, and `teach` beside retraining."""
 
-import math
 import random
-from dataclasses import replace
 from functools import partial
 
 import spanlore
 from benchmarks.inputs import DOMAINS, saved
-from benchmarks.suites.reading import base, f1
-from benchmarks.suites.recipe import split
+from benchmarks.suites.bases import SCHEDULES, base, part, trained
+from benchmarks.suites.reading import f1
 
-CONLL_SENTENCES = {"train": 200, "dev": 600, "test": 1000}
 CORRECTIONS = 100
-# The share of the epochs that plain `train` takes, and other settings. "long" is the default.
-SCHEDULES = {
-    "long": (1, {"frozen_layers": 0, "batch_size": 8, "learning_rate": 5e-5}),
-    "three-frozen": (0.55, {"frozen_layers": 3, "batch_size": 4, "learning_rate": 7e-5}),
-    "six-frozen": (0.75, {"frozen_layers": 6, "batch_size": 4, "learning_rate": 1e-4}),
-}
-
-
-def part(run, name, which):
-    """Of a CrossNER domain, or a sample of CoNLL-2003."""
-    if name != "conll":
-        return split(run, name, which)
-    whole = spanlore.read(run.data / f"conll2003/{which}.conll")
-    return saved(
-        random.Random(0).sample(whole, CONLL_SENTENCES[which]), run.work_root / f"conll-{which}.jsonl"
-    )
-
-
-def trained(run, name, schedule="long"):
-    """The model of the job that measures this schedule."""
-    (share, settings), data = SCHEDULES[schedule], part(run, name, "train")
-    epochs = round(share * 150 / math.sqrt(len(spanlore.read(data))))
-    owner = replace(run, name=f"schedule/quick/{name}/{schedule}")
-    return owner.train(data, "--from", base(run), *run.config(epochs=epochs, **settings))
 
 
 def scheduled(run, name, schedule):
