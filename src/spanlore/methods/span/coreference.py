@@ -71,7 +71,7 @@ class CoreferenceHead(nn.Module):
         distances = pair_distances(kept.vectors, later, earlier)
         if new := smote(same[later, earlier], distances, example.sentence_count, self._settings):
             # A new pair has no rival antecedents, so it has only to beat "none".
-            loss = loss + nn.functional.softplus(-self._logits(new.between(hidden), new.between(prior))).sum()
+            loss = loss + nn.functional.softplus(-self._logits(new.between(hidden), new.own(prior))).sum()
         return vectors, loss + kept.loss
 
     def _logits(self, hidden: Tensor, prior: Tensor) -> Tensor:

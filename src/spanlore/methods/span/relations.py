@@ -55,7 +55,7 @@ class RelationHead(nn.Module):
         targets = heads.new_tensor([gold.get((arguments[head], arguments[tail]), 0) for head, tail in ends])
         distances = pair_distances(kept.vectors, heads, tails)
         if new := smote(targets > 0, distances, example.sentence_count, self._settings):
-            hidden, prior = torch.cat([hidden, new.between(hidden)]), torch.cat([prior, new.between(prior)])
+            hidden, prior = torch.cat([hidden, new.between(hidden)]), torch.cat([prior, new.own(prior)])
             targets = torch.cat([targets, targets[new.items]])
         return kept.loss + nn.functional.cross_entropy(self._logits(hidden, prior), targets, reduction="sum")
 

@@ -46,6 +46,10 @@ class Synthetic(NamedTuple):
         start = vectors.index_select(0, self.items)
         return start + self.shares[:, None] * (vectors.index_select(0, self.neighbours) - start)
 
+    def own(self, scores: Tensor) -> Tensor:
+        """The items' pruner scores. A share of a neighbour's would teach the pruner to keep it over the gold."""
+        return scores.index_select(0, self.items)
+
 
 @torch.no_grad()
 def smote(
