@@ -177,6 +177,19 @@ def test_pairs_by_parts_equal_pairs_by_concatenation():
     )
 
 
+def test_smote_teaches_the_pruner_to_keep_no_span_but_an_argument(train):
+    method = train(
+        STORIES, preset="span-sampling", sampler="over", spans_per_word=2, max_width=2, epochs=1
+    )._model.method
+    (example,) = method.examples([Layout.of(STORIES[1])], Notices())
+    scores = []
+    method.heads.relations.pruner.register_forward_hook(lambda _, __, output: scores.append(output))
+    loss = method([example])
+    (gradient,) = torch.autograd.grad(loss, scores)
+    raised = example.segment.candidates(2)[(gradient < 0).numpy()]
+    assert set(map(tuple, raised.tolist())) == example.arguments
+
+
 def test_a_pairs_markers_change_neither_the_text_nor_another_pair(model):
     predictor = model._model.predictor
     (window,) = predictor.windows(Layout.of(STORIES[1]))
