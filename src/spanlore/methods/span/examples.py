@@ -80,10 +80,10 @@ def take_inventory(layouts: Sequence[Layout], settings: SpanSettings, setup: Set
     looks_up = knowledge is not None and knowledge.has_passages
     # An encoder's types serve one purpose: passages, markers or letter case.
     has_types = looks_up and settings.lookup == "passages"
-    marks = settings.pair_markers and labels and relations and not has_types
+    marker = setup.marker if settings.pair_markers and labels and relations and not has_types else None
     return SpanInventory(
-        marker=setup.marker if marks else None,
-        marks_capitals=settings.mark_capitals and setup.needs_cases and not (has_types or marks),
+        marker=marker,
+        marks_capitals=settings.mark_capitals and setup.needs_cases and marker is None and not has_types,
         labels=labels,
         max_width=max_width,
         overlap=max(map(overlap_in, entities), key=OVERLAPS.index),
