@@ -1,4 +1,4 @@
-"""The recommended recipe: pre-training, lookup and calibration; then `teach` and `suggest`."""
+"""The recommended recipe: pre-training, lookup and calibration; then `suggest`."""
 
 import json
 import random
@@ -12,7 +12,7 @@ from benchmarks.suites.lookup import corpus_of, knowledge_base
 
 BASES = {"quick": ("--sample", 6000), "accurate": ("--sample", 6000), "full": ()}
 SMALL_RATE = 2e-4  # the default suits a base-size encoder
-TAUGHT, ADDED = 100, (67, 133, 200)
+ADDED = (67, 133, 200)
 
 
 def split(run, domain, name):
@@ -85,19 +85,6 @@ def f1_on_test(run, domain, model):
     return run.scores("evaluate", model, split(run, domain, "test"))["entities"]["f1"]
 
 
-def teaching(run, domain, size):
-    before, taught = domain_model(run, domain, size), run.work / "taught"
-    added = random.Random(run.seed).sample(spanlore.read(split(run, domain, "dev")), TAUGHT)
-    corrections = saved(added, run.work / "corrections.jsonl")
-    seconds = {"taught": run.spanlore("teach", before, corrections, "-o", taught, "--overwrite")["seconds"]}
-    models = {"before": before, "taught": taught, "retrained": retrained(run, domain, size, added, "more")}
-    seconds["retrained"] = run.commands[-1]["seconds"]
-    return {
-        "f1": {name: f1_on_test(run, domain, model) for name, model in models.items()},
-        "seconds": seconds,
-    }
-
-
 def learning_curve(run, domain, choice):
     """Test F1 by the number of sentences added from the dev file, whose labels stand in for a user's."""
     pool = {document.text: document for document in spanlore.read(split(run, domain, "dev"))}
@@ -122,8 +109,6 @@ JOBS = {}
 for name in DOMAINS:
     JOBS[f"recipe/parts/{name}/plain"] = partial(part, domain=name)
     JOBS[f"recipe/parts/{name}/no-label-words"] = partial(without_label_words, domain=name)
-    for base in ("small", "quick"):
-        JOBS[f"recipe/teach/{base}/{name}"] = partial(teaching, domain=name, size=base)
     for way in ("random", "suggest"):
         JOBS[f"recipe/curve/{name}/{way}"] = partial(learning_curve, domain=name, choice=way)
 for base in BASES:

@@ -11,7 +11,7 @@ from benchmarks.suites.lookup import corpus_of, knowledge_base
 
 SETS = ("music", "ai", "conll")
 BASE_SAMPLE, SENTENCES, EPOCHS = 12_000, 4000, 2
-THRESHOLDS = (0.6, 0.8, 0.9)
+THRESHOLDS = (0.7, 0.8)
 WITH_ENTITIES, LEAST_WORDS = 100, 12
 
 

@@ -25,7 +25,7 @@ class SpanSettings(LookupSettings, TrainingSettings):
     dropout: float = Field(0.1, ge=0, lt=1)
     threshold: float | None = Field(None, gt=0, lt=1)
     teaching_epochs: int = Field(3, ge=0)
-    reread_below: float = Field(0.8, ge=0, le=1)
+    reread_below: float = Field(0.7, ge=0, le=1)
     recurring_names: float = Field(0.7, ge=0, le=1)
     caseless_share: float = Field(0.2, ge=0, le=1)
     mark_capitals: bool = True
