@@ -13,7 +13,9 @@ from benchmarks.suites import (
     lookup,
     reading,
     recipe,
+    samplers,
     scierc,
+    self_adaptive,
     speed,
     students,
     terms,
@@ -23,6 +25,7 @@ from benchmarks.suites import (
 
 JOBS = entities.JOBS | lookup.JOBS | scierc.JOBS | few_shot.JOBS | recipe.JOBS | speed.JOBS | throughput.JOBS
 JOBS |= terms.JOBS | reading.JOBS | drafts.JOBS | waiting.JOBS | students.JOBS
+JOBS |= samplers.JOBS | self_adaptive.JOBS
 
 
 def main():

@@ -8,14 +8,21 @@ from spanlore.scoring import score_pairs
 RESAMPLES = 2000
 
 
-def document_counts(gold, predicted):
-    """[documents, 3] of correct, predicted and gold entities."""
+def document_counts(gold, predicted, counted=lambda _: True):
+    """[documents, 3] of correct, predicted and gold entities, of those whose text is `counted`."""
     rows = []
-    for expected, found in zip(spanlore.read(gold), spanlore.read(predicted), strict=True):
-        rows.append(
-            (len({*expected.entities} & {*found.entities}), len(found.entities), len(expected.entities))
-        )
+    for pair in zip(spanlore.read(gold), spanlore.read(predicted), strict=True):
+        expected, found = ({own for own in document.entities if counted(own.text)} for document in pair)
+        rows.append((len(expected & found), len(found), len(expected)))
     return np.array(rows)
+
+
+def as_text(counts):
+    return " ".join(",".join(map(str, row)) for row in counts)
+
+
+def from_text(text):
+    return np.array([row.split(",") for row in text.split()], dtype=int)
 
 
 def f1(counts):

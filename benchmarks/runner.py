@@ -73,6 +73,10 @@ class Run:
             self.python(*launcher, "spanlore", *arguments, memo=folder)
         return folder / "model"
 
+    def alone(self, name):
+        """Keeps other runners out while a shared input is made."""
+        return _lock(self.work_root / "locks" / name, wait=True)
+
     def config(self, **settings):
         """Options that pass `settings`. The file's name spells them out, so the recorded command does too."""
         spelled = ",".join(f"{name}={value}" for name, value in settings.items()).replace("/", "_")

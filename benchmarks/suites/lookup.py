@@ -5,10 +5,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-import numpy as np
-
 import spanlore
-from benchmarks.bootstrap import document_counts, paired_gain
+from benchmarks.bootstrap import as_text, document_counts, from_text, paired_gain
 from benchmarks.inputs import CONLL_BERT, DOMAINS, SMALL_ENCODER, as_sentences, headline, saved
 
 DISTILBERT = "distilbert-base-cased"
@@ -69,7 +67,7 @@ def tagger(run, name, encoder, lookup=None, kb=None):
         } | lookup
     model, predicted = run.train(*options, *run.config(**settings)), run.work / "predicted.jsonl"
     run.spanlore("extract", model, test, "-o", predicted, "--overwrite")
-    counts = " ".join(",".join(map(str, row)) for row in document_counts(test, predicted))
+    counts = as_text(document_counts(test, predicted))
     result = headline(run.scores("score", test, predicted)) | {"counts by document": counts}
     if (name, encoder) == ("ai", DISTILBERT):  # where variants are compared
         result["dev"] = headline(run.scores("evaluate", model, run.data / "crossner/ai/dev.conll"))
@@ -86,8 +84,7 @@ def on_a_slice(run, search):
 
 def gain(run, names):
     def counts(job):
-        rows = replace(run, name=job, commands=[]).result(JOBS[job])["counts by document"].split()
-        return np.array([row.split(",") for row in rows], dtype=int)
+        return from_text(replace(run, name=job, commands=[]).result(JOBS[job])["counts by document"])
 
     return paired_gain([(counts(f"lookup/{name}/plain"), counts(f"lookup/{name}/m4")) for name in names])
 

@@ -13,6 +13,8 @@ import torch
 from torch import Tensor, nn
 from transformers import AttentionInterface
 
+from spanlore.backends.torch.hardware import GPU_PIECES_AT_ONCE
+
 ATTENTION = "spanlore_packed"
 FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta", "modernbert")
 
@@ -55,13 +57,17 @@ class Packing:
 
     @property
     def in_one_call(self) -> bool:
-        """A GPU does better with one masked call than with many small ones. Passages must stay linear."""
-        return self.positions.device.type != "cpu" and len(self.lengths) == len(self.groups)
+        """A GPU does better with one masked call than with many small ones, until the mask grows large."""
+        return self.positions.device.type != "cpu" and len(self.positions) <= GPU_PIECES_AT_ONCE
 
     @cached_property
     def visibility(self) -> Visibility:
-        owner = torch.repeat_interleave(self.positions.new_tensor(self.lengths))
-        return Visibility(self.positions, owner[:, None] == owner)
+        seen = [[False] * len(self.lengths) for _ in self.lengths]
+        for block, others in self.views():
+            for other in others:
+                seen[block][other] = True
+        owner = torch.repeat_interleave(torch.tensor(self.lengths)).to(self.positions.device)
+        return Visibility(self.positions, torch.tensor(seen, device=owner.device)[owner][:, owner])
 
 
 def _attend(

@@ -1,0 +1,95 @@
+"""The experiments of Nishida et al.: a tagger with and without lookup, each pre-trained on CoNLL-2003."""
+
+import random
+from dataclasses import replace
+from functools import partial
+
+import spanlore
+from benchmarks.bootstrap import as_text, document_counts, f1
+from benchmarks.inputs import DOMAINS, SMALL_ENCODER, saved
+from benchmarks.suites.bases import DEFINITIONS
+from benchmarks.suites.lookup import DISTILBERT, REALM, corpus_of
+from benchmarks.suites.reading import source
+from benchmarks.suites.recipe import split
+
+SIZES = {"small": (SMALL_ENCODER, 2e-4), "distilbert": (DISTILBERT, 5e-5)}
+PRETRAINING = {"epochs": 2, "batch_size": 32}
+STEPS, BATCH, DEV_SAMPLE = 400, 8, 150
+VARIANTS = {
+    "plain": None,
+    "lookup": {},
+    "realm": REALM,
+    "nearest-of-all": {"share_passages": False},
+    "no-names": {"entity_queries": False},
+    "no-sentence": {"sentence_query": False},
+    "all-unsure": {"unsure_below": 1.1},
+    "no-first-pass": {"keep_sure": False},
+    "no-raw": {"raw_knowledge": False},
+    "no-labelled": {"labelled_knowledge": False},
+    **{f"m{count}": {"passages": count} for count in (1, 4)},
+}
+
+
+def pretrained(run, size, reads):
+    """Seeds share it."""
+    encoder, rate = SIZES[size]
+    config = run.config(companions=2 * reads, learning_rate=rate, **PRETRAINING)
+    options = (run.data / "conll2003/train.conll", "--method", "tagger", "--encoder", encoder, *config)
+    first = replace(run, seed=0)
+    return first.train(*options, verb="pretrain", shared=f"tagger-{size}-{'reads' if reads else 'plain'}")
+
+
+def knowledge(run, size, domain, private):
+    """The small encoder's runs read the definitions alone."""
+    corpora = [run.data / DEFINITIONS, *([] if size == "small" else [corpus_of(run, domain)])]
+    name = f"tagger-{'private-' * private}{'definitions' if size == 'small' else domain}"
+    with run.alone(name):
+        kb, files = run.work_root / f"{name}.kb", [source(run, path, private) for path in corpora]
+        run.spanlore("kb", "add", kb, *files, memo=run.work_root / "models" / name)
+    return kb
+
+
+def by_familiarity(run, train, gold, predicted):
+    """F1 over the names that a file holds, letter for letter, and over the rest."""
+    result = {}
+    for stage, path in (("training", train), ("pre-training", run.data / "conll2003/train.conll")):
+        known = {entity.text for document in spanlore.read(path) for entity in document.entities}
+        result[f"seen in {stage}"] = f1(document_counts(gold, predicted, known.__contains__))
+        result[f"unseen in {stage}"] = f1(document_counts(gold, predicted, lambda own, k=known: own not in k))
+    return result
+
+
+def tagger(run, size, domain, private, lookup):
+    """`lookup` holds the settings of the second pass; without it the tagger is plain."""
+    train, dev, test = (source(run, split(run, domain, own), private) for own in ("train", "dev", "test"))
+    sample = saved(random.Random(0).sample(spanlore.read(dev), DEV_SAMPLE), run.work / "sample.jsonl")
+    settings = {"epochs": STEPS * BATCH // len(spanlore.read(train)), "batch_size": BATCH, "dev_checks": 4}
+    settings["learning_rate"] = SIZES[size][1]
+    options = ("--dev", sample)
+    if lookup is not None:
+        options += ("--kb", knowledge(run, size, domain, private))
+        settings |= {"key_encoder": SMALL_ENCODER} | lookup
+    start = pretrained(run, size, lookup is not None)
+    model, predicted = (
+        run.train(train, "--from", start, *options, *run.config(**settings)),
+        run.work / "test.jsonl",
+    )
+    run.spanlore("extract", model, test, "-o", predicted, "--overwrite")
+    counts = document_counts(test, predicted)
+    return {
+        "f1": f1(counts),
+        **by_familiarity(run, train, test, predicted),
+        "counts by document": as_text(counts),
+    }
+
+
+JOBS = {
+    f"self-adaptive/{size}/{'private' if private else 'ordinary'}/{domain}/{name}": partial(
+        tagger, size=size, domain=domain, private=private, lookup=settings
+    )
+    for size in SIZES
+    for private in (False, True)
+    for domain in DOMAINS
+    for name, settings in VARIANTS.items()
+    if name in ("plain", "lookup") or (domain, private) == ("politics", False)
+}
