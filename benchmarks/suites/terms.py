@@ -75,4 +75,7 @@ JOBS = {
     "terms/links/ncbi-with-training-links": partial(links, name=NCBI, with_training_links=True),
     "terms/links/esco": partial(links, name=ESCO),
     "speed/terms": costs,
+    "speed/settings": lambda run: json.loads(
+        run.python("benchmarks.setting_cost", run.data, term_list(run, NCBI))["stdout"]
+    ),
 }
