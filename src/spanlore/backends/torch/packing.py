@@ -11,12 +11,15 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AttentionInterface
 
 from spanlore.backends.torch.hardware import GPU_PIECES_AT_ONCE
 
 ATTENTION = "spanlore_packed"
 FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta", "modernbert")
+# Not cuDNN's, which is planned anew for each length, and a packed row seldom repeats one.
+_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Visibility(NamedTuple):
@@ -91,7 +94,8 @@ def _attend(
         if sliding_window:
             close = (places[:, None] - places).abs() < sliding_window
             mask = close if mask is None else mask & close
-        return attention(query, key, value, mask, dropout, scale=scaling).transpose(1, 2), None
+        with sdpa_kernel(_KERNELS):
+            return attention(query, key, value, mask, dropout, scale=scaling).transpose(1, 2), None
 
     # `split`, because the gradient of each slice would be as large as the whole row.
     queries, keys, values = (tensor.split(packing.lengths, dim=2) for tensor in (query, key, value))
