@@ -5,6 +5,7 @@ import os
 import random
 import shutil
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 import spanlore
@@ -25,6 +26,7 @@ DEV_SENTENCES = 150
 # A third of the default schedule, so its steps are smaller and bolder.
 ONE_PASS = {"epochs": 1, "batch_size": 16, "learning_rate": 1e-4}
 MARGINS, CONLL_DEV_SENTENCES = (1, 3, 5), 300
+VOTERS = ("is-a", "type-of", "belongs-to")
 THRESHOLDS = (0.4, 0.1, 0.03)
 IN_DOMAIN = {"organisation": 3925, "misc": 1423, "location": 50, "person": 50}
 
@@ -100,14 +102,32 @@ def hard_negatives(run, name):
     return headline(run.scores("evaluate", model, dev_file(run, name)))
 
 
-def conll(run):
-    """On test, with the margin that is best on part of the dev file."""
-    model, pool = conll_model(run, "template"), spanlore.read(run.data / "conll2003/dev.conll")
+def best_margin(run, model):
+    """The model under the margin that is best on part of the dev file, and each margin's F1."""
+    pool = spanlore.read(run.data / "conll2003/dev.conll")
     dev = saved(random.Random(0).sample(pool, CONLL_DEV_SENTENCES), run.work / "dev.jsonl")
     models = {margin: with_settings(run, model, margin=margin) for margin in MARGINS}
     on_dev = {margin: run.scores("evaluate", own, dev)["entities"]["f1"] for margin, own in models.items()}
-    scores = run.scores("evaluate", models[max(on_dev, key=on_dev.get)], run.data / "conll2003/test.conll")
+    return models[max(on_dev, key=on_dev.get)], on_dev
+
+
+def conll(run):
+    model, on_dev = best_margin(run, conll_model(run, "template"))
+    scores = run.scores("evaluate", model, run.data / "conll2003/test.conll")
     return {"dev f1 by margin": on_dev} | headline(scores)
+
+
+def vote(run):
+    train, test = (run.data / f"conll2003/{own}.conll" for own in ("train", "test"))
+    found = {wording: run.work / f"{wording}.jsonl" for wording in VOTERS}
+    for wording, path in found.items():
+        voter = replace(run, name=f"{run.name}/{wording}")
+        model = voter.train(train, *METHODS["template"], *run.config(wording=wording))
+        run.spanlore("extract", best_margin(voter, model)[0], test, "-o", path, "--overwrite")
+    run.spanlore("vote", *found.values(), "-o", voted := run.work / "vote.jsonl", "--overwrite")
+    return {
+        name: headline(run.scores("score", test, path)) for name, path in (found | {"vote": voted}).items()
+    }
 
 
 def in_domain(run, method):
@@ -159,6 +179,7 @@ JOBS |= {
 JOBS |= {
     "threshold/crossner-ai": thresholds_on_crossner,
     "template/conll": conll,
+    "template/conll/vote": vote,
     "template/pruning/sample": partial(pruning, sentences=300),
     "template/pruning/whole": pruning,
     "speed/template": scorer_speed,
