@@ -59,7 +59,6 @@ def tune_encoder(method: SpanMethod, new: list[Example], earlier: list[Example],
         update={
             "epochs": method.settings.teaching_epochs,
             "batch_size": _ENCODER_BATCH,
-            "learning_rate": 2 * method.settings.learning_rate,
             "frozen_layers": fixed_layers(method),
             "train_word_embeddings": False,
         }
