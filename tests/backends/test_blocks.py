@@ -5,7 +5,6 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from spanlore.backends.torch.blocks import BlockReader
 from spanlore.backends.torch.encoder import Encoder
-from spanlore.backends.torch.packing import Packing
 from spanlore.text.windows import Block
 
 
@@ -33,11 +32,9 @@ def reference(encoder, types, example, dense):
     return output.last_hidden_state[0]
 
 
-@pytest.mark.parametrize("in_one_call", [False, True])
 @pytest.mark.parametrize("dense", [False, True])
 @pytest.mark.parametrize("family", FAMILIES)
-def test_blocks_equal_a_dense_mask(encoder_of, family, dense, in_one_call, monkeypatch):
-    monkeypatch.setattr(Packing, "in_one_call", in_one_call)
+def test_blocks_equal_a_dense_mask(encoder_of, family, dense):
     torch.manual_seed(0)
     encoder = Encoder(str(encoder_of(family)))
     for weight in encoder.parameters():  # at their small initial values, attention would hardly matter

@@ -13,7 +13,7 @@ from accelerate.utils import DistributedDataParallelKwargs
 from torch import nn
 
 from spanlore.backends.torch.encoder import Encoder
-from spanlore.backends.torch.hardware import best_device, pieces_at_once, wants_bfloat16
+from spanlore.backends.torch.hardware import best_device, wants_bfloat16
 from spanlore.core.errors import SpanloreError
 from spanlore.core.progress import Progress
 from spanlore.methods.settings import TrainingSettings
@@ -105,7 +105,7 @@ class Trainer:
         torch.manual_seed(random.Random(f"{self._settings.seed}/{step}/{rank}").getrandbits(32))
         # A process with no share of a small batch still has to join the exchange of gradients.
         share = batch[rank::processes]
-        groups = list(within_budget(share or batch[:1], pieces_at_once(accelerator.device)))
+        groups = list(within_budget(share or batch[:1]))
         self._method.train()
         total = 0.0
         for group in groups:

@@ -4,10 +4,6 @@ import os
 
 import torch
 
-from spanlore.text.budget import PIECES_AT_ONCE
-
-GPU_PIECES_AT_ONCE = 4096
-
 # oneDNN keeps compiled code for each matrix shape, and packed batches seldom repeat one. At the default of
 # 1,024, these caches grow by hundreds of megabytes. They read the variables on first use.
 for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
@@ -18,10 +14,6 @@ def best_device() -> torch.device:
     if torch.cuda.is_available():
         return torch.device("cuda")
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
-
-
-def pieces_at_once(device: torch.device) -> int:
-    return PIECES_AT_ONCE if device.type == "cpu" else GPU_PIECES_AT_ONCE
 
 
 def wants_bfloat16(precision: str, device: torch.device) -> bool:

@@ -11,15 +11,10 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AttentionInterface
-
-from spanlore.backends.torch.hardware import GPU_PIECES_AT_ONCE
 
 ATTENTION = "spanlore_packed"
 FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta", "modernbert")
-# Not cuDNN's, which is planned anew for each length, and a packed row seldom repeats one.
-_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Visibility(NamedTuple):
@@ -60,17 +55,13 @@ class Packing:
 
     @property
     def in_one_call(self) -> bool:
-        """A GPU does better with one masked call than with many small ones, until the mask grows large."""
-        return self.positions.device.type != "cpu" and len(self.positions) <= GPU_PIECES_AT_ONCE
+        """A GPU does better with one masked call than with many small ones. Passages must stay linear."""
+        return self.positions.device.type != "cpu" and len(self.lengths) == len(self.groups)
 
     @cached_property
     def visibility(self) -> Visibility:
-        seen = [[False] * len(self.lengths) for _ in self.lengths]
-        for block, others in self.views():
-            for other in others:
-                seen[block][other] = True
-        owner = torch.repeat_interleave(torch.tensor(self.lengths)).to(self.positions.device)
-        return Visibility(self.positions, torch.tensor(seen, device=owner.device)[owner][:, owner])
+        owner = torch.repeat_interleave(self.positions.new_tensor(self.lengths))
+        return Visibility(self.positions, owner[:, None] == owner)
 
 
 def _attend(
@@ -94,8 +85,7 @@ def _attend(
         if sliding_window:
             close = (places[:, None] - places).abs() < sliding_window
             mask = close if mask is None else mask & close
-        with sdpa_kernel(_KERNELS):
-            return attention(query, key, value, mask, dropout, scale=scaling).transpose(1, 2), None
+        return attention(query, key, value, mask, dropout, scale=scaling).transpose(1, 2), None
 
     # `split`, because the gradient of each slice would be as large as the whole row.
     queries, keys, values = (tensor.split(packing.lengths, dim=2) for tensor in (query, key, value))

@@ -11,9 +11,11 @@ from torch import Tensor, nn
 from spanlore.backends.network import Vectors
 from spanlore.backends.torch.blocks import BlockReader
 from spanlore.backends.torch.encoder import Encoder
-from spanlore.backends.torch.hardware import best_device, pieces_at_once, wants_bfloat16
-from spanlore.text.budget import within_budget
+from spanlore.backends.torch.hardware import best_device, wants_bfloat16
+from spanlore.text.budget import PIECES_AT_ONCE, within_budget
 from spanlore.text.windows import Block
+
+_GPU_PIECES_AT_ONCE = 4096
 
 
 class _Row(NamedTuple):
@@ -55,7 +57,8 @@ class TorchNetwork:
 
     def _encoded(self, examples: Sequence[Sequence[Block]]) -> Iterator[tuple[int, Tensor]]:
         rows = [_Row(n, sum(len(block.ids) for block in example)) for n, example in enumerate(examples)]
-        for group in within_budget(rows, pieces_at_once(self.encoder.device)):
+        budget = PIECES_AT_ONCE if self.encoder.device.type == "cpu" else _GPU_PIECES_AT_ONCE
+        for group in within_budget(rows, budget):
             own = [examples[row.number] for row in group]
             vectors = self.reader(self.encoder, own) if self.reader else self.encoder([e[0].ids for e in own])
             for row, output in zip(group, vectors.unbind(), strict=True):
