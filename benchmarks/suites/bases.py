@@ -16,7 +16,8 @@ MIXTURE = {
     "open-types/pile-ner.jsonl.xz": 700,
 }
 DEFINITIONS = "corpora/definitions.jsonl.xz"
-QUICK_SAMPLE = 6000
+# Jobs with one of these in their name start from a base of so many documents.
+SAMPLES = {"quick": 6000, "accurate": 3000}
 CONLL_SENTENCES = {"train": 200, "dev": 600, "test": 1000}
 # The share of the epochs that plain `train` takes, and other settings. "long" is the default.
 SCHEDULES = {
@@ -37,13 +38,22 @@ def mixture(run):
 def base(run):
     kb = run.work_root / "definitions.kb"
     run.spanlore("kb", "add", kb, run.data / DEFINITIONS, memo=run.work_root / "models" / "base")
-    sample = ("--sample", QUICK_SAMPLE) if form(run) else ()
-    return run.train(*mixture(run), "--kb", kb, *sample, verb="pretrain", shared=f"{form(run)}base")
+    sample = ("--sample", SAMPLES[form(run)]) if form(run) else ()
+    options = ("--kb", kb, *sample, *preset(run))
+    return run.train(*mixture(run), *options, verb="pretrain", shared=named(run, "base"))
 
 
 def form(run):
-    """Jobs with "quick" in their name start from the quick form of the base."""
-    return "quick-" * ("quick" in run.name)
+    return next((own for own in SAMPLES if own in run.name), None)
+
+
+def preset(run):
+    return ("--preset", "accurate") if form(run) == "accurate" else ()
+
+
+def named(run, model):
+    """Keeps apart the models that start from different bases."""
+    return f"{form(run)}-{model}" if form(run) else model
 
 
 def part(run, name, which):

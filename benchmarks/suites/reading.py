@@ -10,7 +10,7 @@ from functools import partial
 
 import spanlore
 from benchmarks.inputs import DOMAINS, headline, saved
-from benchmarks.suites.bases import DEFINITIONS, base, form, trained
+from benchmarks.suites.bases import DEFINITIONS, base, form, named, preset, trained
 from benchmarks.suites.few_shot import SHOTS
 from benchmarks.suites.lookup import corpus_of
 from benchmarks.suites.recipe import split
@@ -63,10 +63,12 @@ def knowledge(run, domain, private):
 
 def model(run, domain, private=False):
     """Trained without a knowledge base, which would change no weight."""
-    if form(run) and not private:
+    if form(run) == "quick" and not private:
         return trained(run, domain)
     data = source(run, split(run, domain, "train"), private)
-    return run.train(data, "--from", base(run), shared=f"{form(run)}{'private-' * private}{domain}")
+    return run.train(
+        data, "--from", base(run), *preset(run), shared=named(run, "private-" * private + domain)
+    )
 
 
 def f1(run, *arguments):
@@ -79,6 +81,11 @@ def lookup(run, domain, private):
         "without": headline(run.scores("evaluate", own, test)),
         "with": headline(run.scores("evaluate", own, test, "--kb", knowledge(run, domain, private))),
     }
+
+
+def whole(run, domain):
+    test, kb = split(run, domain, "test"), knowledge(run, domain, False)
+    return headline(run.scores("evaluate", model(run, domain), test, "--kb", kb))
 
 
 def retrieval(run, domain, kind):
@@ -141,6 +148,8 @@ for name in DOMAINS:
         f"speed/reading/{name}": partial(speed, domain=name),
     }
 JOBS |= {name.replace("reading/", "reading/quick/"): job for name, job in JOBS.items() if "plain" not in name}
+JOBS["reading/accurate/base"] = pretraining
+JOBS |= {f"reading/accurate/ordinary/{name}": partial(whole, domain=name) for name in DOMAINS}
 JOBS |= {
     f"retrieval/{kind}/{name}": partial(retrieval, domain=name, kind=kind)
     for kind in ("statements", "nearest")
