@@ -82,19 +82,22 @@ def on_a_slice(run, search):
     return tagger(run, "ai", DISTILBERT, {"search": search}, kb)
 
 
-def gain(run, names):
-    def counts(job):
-        return from_text(replace(run, name=job, commands=[]).result(JOBS[job])["counts by document"])
+def gain(run, jobs, groups, variant):
+    """Of `variant` over the plain tagger, as a mean over `groups` of jobs."""
 
-    return paired_gain([(counts(f"lookup/{name}/plain"), counts(f"lookup/{name}/m4")) for name in names])
+    def counts(job):
+        return from_text(replace(run, name=job, commands=[]).result(jobs[job])["counts by document"])
+
+    return paired_gain([(counts(f"{group}/plain"), counts(f"{group}/{variant}")) for group in groups])
 
 
 JOBS = {}
 for data_set in (*DOMAINS, "finance"):
     start = partial(tagger, name=data_set, encoder=DISTILBERT if data_set == "finance" else CONLL_BERT)
     JOBS |= {f"lookup/{data_set}/plain": start, f"lookup/{data_set}/m4": partial(start, lookup={})}
-JOBS["lookup/gain/crossner"] = partial(gain, names=DOMAINS)
-JOBS["lookup/gain/finance"] = partial(gain, names=["finance"])
+for title, data_sets in {"crossner": DOMAINS, "finance": ["finance"]}.items():
+    groups = [f"lookup/{own}" for own in data_sets]
+    JOBS[f"lookup/gain/{title}"] = partial(gain, jobs=JOBS, groups=groups, variant="m4")
 VARIANTS = {"plain": None, "realm": REALM, **{f"m{count}": {"passages": count} for count in (1, 4, 10)}}
 VARIANTS |= {"first-pass-weight": {"first_pass_weight": 1.0}, "names-only": {"sentence_query": False}}
 for variant, settings in VARIANTS.items():

@@ -8,7 +8,7 @@ import spanlore
 from benchmarks.bootstrap import as_text, document_counts, f1
 from benchmarks.inputs import DOMAINS, SMALL_ENCODER, saved
 from benchmarks.suites.bases import DEFINITIONS
-from benchmarks.suites.lookup import DISTILBERT, REALM, corpus_of
+from benchmarks.suites.lookup import DISTILBERT, REALM, corpus_of, gain
 from benchmarks.suites.reading import source
 from benchmarks.suites.recipe import split
 
@@ -93,3 +93,7 @@ JOBS = {
     for name, settings in VARIANTS.items()
     if name in ("plain", "lookup") or (domain, private) == ("politics", False)
 }
+for size in SIZES:
+    for names, domains in {"ordinary": DOMAINS, "private": ("ai", "music")}.items():
+        groups = [f"self-adaptive/{size}/{names}/{domain}" for domain in domains]
+        JOBS[f"self-adaptive/{size}/{names}/gain"] = partial(gain, jobs=JOBS, groups=groups, variant="lookup")
