@@ -13,7 +13,7 @@ from benchmarks.suites.reading import source
 from benchmarks.suites.recipe import split
 
 SIZES = {"small": (SMALL_ENCODER, 2e-4), "distilbert": (DISTILBERT, 5e-5)}
-PRETRAINING = {"epochs": 2, "batch_size": 32}
+PRETRAINING = {"epochs": 1, "batch_size": 32}
 STEPS, BATCH, DEV_SAMPLE = 400, 8, 150
 VARIANTS = {
     "plain": None,
