@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import platform
+import re
 import shlex
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from datetime import date
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from spanlore.core.output import replacing
 
@@ -109,11 +111,18 @@ class Run:
         began = time.monotonic()
         cache = self.work_root if self.name.startswith("terms/") else self.work  # these are not timed
         environment = os.environ | {"OMP_NUM_THREADS": str(self.threads), "SPANLORE_CACHE": str(cache)}
-        with subprocess.Popen(
-            [sys.executable, "-m", *command], stdout=subprocess.PIPE, env=environment
-        ) as child:
-            stdout = child.stdout.read().decode()
-            _, status, usage = os.wait4(child.pid, 0)
+        with TemporaryFile("w+") as output:
+            with subprocess.Popen(
+                [sys.executable, "-m", *command],
+                stdout=output,
+                stderr=subprocess.PIPE,
+                env=environment,
+                text=True,
+            ) as child:
+                curve = _dev_curve(child.stderr)
+                _, status, usage = os.wait4(child.pid, 0)
+            output.seek(0)
+            stdout = output.read()
         if status:
             sys.exit(f"{self.name} failed: {shlex.join(command)}")
         return {
@@ -122,11 +131,21 @@ class Run:
             "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2),
             "peak_megabytes": usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10),
             "hardware": f"{_hardware()}; {self.threads} of {os.cpu_count()} cores",
-        }
+        } | ({"dev f1 by step": curve} if curve else {})
 
 
 def cost(measured):
     return {name: measured[name] for name in ("seconds", "peak_megabytes")}
+
+
+def _dev_curve(messages):
+    """Passes a command's messages on, and keeps its dev checks, which show whether it trained for long enough."""
+    curve = {}
+    for line in messages:
+        print(line, end="", file=sys.stderr, flush=True)
+        if check := re.match(r"Dev F1 at step (\d+): ([\d.]+)", line):
+            curve[check[1]] = float(check[2])
+    return curve
 
 
 def _commit():
