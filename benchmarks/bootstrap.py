@@ -17,6 +17,13 @@ def document_counts(gold, predicted, counted=lambda _: True):
     return np.array(rows)
 
 
+def layer_counts(gold, predicted, layer):
+    """The same, as the scorer counts the entities or the relations."""
+    pairs = zip(spanlore.read(gold), spanlore.read(predicted), strict=True)
+    scores = [score_pairs([pair], spanlore.Notices())[layer] for pair in pairs]
+    return np.array([(own["correct"], own["predicted"], own["gold"]) for own in scores])
+
+
 def as_text(counts):
     return " ".join(",".join(map(str, row)) for row in counts)
 
