@@ -22,10 +22,12 @@ def sampled(run, settings):
     train, dev, test = (run.data / f"scierc/{split}.jsonl" for split in ("train", "dev", "test"))
     model = run.train(train, "--preset", "span-sampling", "--dev", dev, *run.config(dev_checks=5, **settings))
     best = json.loads(run.python("benchmarks.best_thresholds", model, dev)["stdout"])
-    result = {"thresholds": best} | scored(run, with_settings(run, model, **best), ("dev", "test"))
+    tuned = with_settings(run, model, **best)
+    result = {"thresholds": best} | scored(run, tuned, ("dev", "test"))
     counts = {layer: as_text(layer_counts(test, run.work / "test.jsonl", layer)) for layer in COUNTED}
     return result | {
         "test at the preset's thresholds": headline(run.scores("evaluate", model, test)),
+        "gold relations of dev": json.loads(run.python("benchmarks.missed_relations", tuned, dev)["stdout"]),
         "counts by document": counts,
     }
 
