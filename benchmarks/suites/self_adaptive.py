@@ -1,5 +1,6 @@
 """The experiments of Nishida et al.: a tagger with and without lookup, each pre-trained on CoNLL-2003."""
 
+import json
 import random
 from dataclasses import replace
 from functools import partial
@@ -76,9 +77,11 @@ def tagger(run, size, domain, private, lookup):
     )
     run.spanlore("extract", model, test, "-o", predicted, "--overwrite")
     counts = document_counts(test, predicted)
+    passes = {} if lookup is None else json.loads(run.python("benchmarks.second_pass", model, dev)["stdout"])
     return {
         "f1": f1(counts),
         **by_familiarity(run, train, test, predicted),
+        **passes,
         "counts by document": as_text(counts),
     }
 
