@@ -100,3 +100,5 @@ for size in SIZES:
     for names, domains in {"ordinary": DOMAINS, "private": ("ai", "music")}.items():
         groups = [f"self-adaptive/{size}/{names}/{domain}" for domain in domains]
         JOBS[f"self-adaptive/{size}/{names}/gain"] = partial(gain, jobs=JOBS, groups=groups, variant="lookup")
+        for group in groups:
+            JOBS[f"{group}/gain"] = partial(gain, jobs=JOBS, groups=[group], variant="lookup")
