@@ -60,9 +60,13 @@ def by_familiarity(run, train, gold, predicted):
     return result
 
 
-def tagger(run, size, domain, private, lookup):
+def files(run, domain, private):
+    return [source(run, split(run, domain, own), private) for own in ("train", "dev", "test")]
+
+
+def trained(run, size, domain, private, lookup):
     """`lookup` holds the settings of the second pass; without it the tagger is plain."""
-    train, dev, test = (source(run, split(run, domain, own), private) for own in ("train", "dev", "test"))
+    train, dev, _ = files(run, domain, private)
     sample = saved(random.Random(0).sample(spanlore.read(dev), DEV_SAMPLE), run.work / "sample.jsonl")
     settings = {"epochs": STEPS * BATCH // len(spanlore.read(train)), "batch_size": BATCH, "dev_checks": 4}
     settings["learning_rate"] = SIZES[size][1]
@@ -71,10 +75,12 @@ def tagger(run, size, domain, private, lookup):
         options += ("--kb", knowledge(run, size, domain, private))
         settings |= {"key_encoder": SMALL_ENCODER} | lookup
     start = pretrained(run, size, lookup is not None)
-    model, predicted = (
-        run.train(train, "--from", start, *options, *run.config(**settings)),
-        run.work / "test.jsonl",
-    )
+    return run.train(train, "--from", start, *options, *run.config(**settings))
+
+
+def tagger(run, size, domain, private, lookup):
+    train, dev, test = files(run, domain, private)
+    model, predicted = trained(run, size, domain, private, lookup), run.work / "test.jsonl"
     run.spanlore("extract", model, test, "-o", predicted, "--overwrite")
     counts = document_counts(test, predicted)
     passes = {} if lookup is None else json.loads(run.python("benchmarks.second_pass", model, dev)["stdout"])
@@ -84,6 +90,13 @@ def tagger(run, size, domain, private, lookup):
         **passes,
         "counts by document": as_text(counts),
     }
+
+
+def ceiling(run, size, domain, private):
+    """Of the model that the `lookup` job beside it trains."""
+    model = trained(replace(run, name=run.name.replace("/ceiling", "/lookup")), size, domain, private, {})
+    _, dev, _ = files(run, domain, private)
+    return json.loads(run.python("benchmarks.perfect_passages", model, dev)["stdout"])
 
 
 JOBS = {
@@ -100,5 +113,6 @@ for size in SIZES:
     for names, domains in {"ordinary": DOMAINS, "private": ("ai", "music")}.items():
         groups = [f"self-adaptive/{size}/{names}/{domain}" for domain in domains]
         JOBS[f"self-adaptive/{size}/{names}/gain"] = partial(gain, jobs=JOBS, groups=groups, variant="lookup")
-        for group in groups:
+        for domain, group in zip(domains, groups, strict=True):
+            JOBS[f"{group}/ceiling"] = partial(ceiling, size=size, domain=domain, private=names == "private")
             JOBS[f"{group}/gain"] = partial(gain, jobs=JOBS, groups=[group], variant="lookup")
