@@ -96,7 +96,7 @@ def ceiling(run, size, domain, private):
     """Of the model that the `lookup` job beside it trains."""
     model = trained(replace(run, name=run.name.replace("/ceiling", "/lookup")), size, domain, private, {})
     _, dev, _ = files(run, domain, private)
-    return json.loads(run.python("benchmarks.perfect_passages", model, dev)["stdout"])
+    return json.loads(run.python("benchmarks.reading_range", model, dev)["stdout"])
 
 
 JOBS = {
