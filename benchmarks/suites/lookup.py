@@ -82,13 +82,13 @@ def on_a_slice(run, search):
     return tagger(run, "ai", DISTILBERT, {"search": search}, kb)
 
 
-def gain(run, jobs, groups, variant):
-    """Of `variant` over the plain tagger, as a mean over `groups` of jobs."""
+def gain(run, jobs, groups, variant, over="plain"):
+    """Of one variant over another, as a mean over `groups` of jobs."""
 
     def counts(job):
         return from_text(replace(run, name=job, commands=[]).result(jobs[job])["counts by document"])
 
-    return paired_gain([(counts(f"{group}/plain"), counts(f"{group}/{variant}")) for group in groups])
+    return paired_gain([(counts(f"{group}/{over}"), counts(f"{group}/{variant}")) for group in groups])
 
 
 JOBS = {}

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 from dataclasses import replace
 from functools import partial
 
@@ -24,7 +25,6 @@ VARIANTS = {
     "no-names": {"entity_queries": False},
     "no-sentence": {"sentence_query": False},
     "all-unsure": {"unsure_below": 1.1},
-    "no-first-pass": {"keep_sure": False},
     "no-raw": {"raw_knowledge": False},
     "no-labelled": {"labelled_knowledge": False},
     **{f"m{count}": {"passages": count} for count in (1, 4)},
@@ -78,12 +78,17 @@ def trained(run, size, domain, private, lookup):
     return run.train(train, "--from", start, *options, *run.config(**settings))
 
 
-def tagger(run, size, domain, private, lookup):
+def lookup_model(run, size, domain, private):
+    """The one that the `lookup` job beside this one trains."""
+    return trained(replace(run, name=f"{run.name.rpartition('/')[0]}/lookup"), size, domain, private, {})
+
+
+def tested(run, model, domain, private, reads):
     train, dev, test = files(run, domain, private)
-    model, predicted = trained(run, size, domain, private, lookup), run.work / "test.jsonl"
+    predicted = run.work / "test.jsonl"
     run.spanlore("extract", model, test, "-o", predicted, "--overwrite")
     counts = document_counts(test, predicted)
-    passes = {} if lookup is None else json.loads(run.python("benchmarks.second_pass", model, dev)["stdout"])
+    passes = json.loads(run.python("benchmarks.second_pass", model, dev)["stdout"]) if reads else {}
     return {
         "f1": f1(counts),
         **by_familiarity(run, train, test, predicted),
@@ -92,9 +97,22 @@ def tagger(run, size, domain, private, lookup):
     }
 
 
+def tagger(run, size, domain, private, lookup):
+    model = trained(run, size, domain, private, lookup)
+    return tested(run, model, domain, private, reads=lookup is not None)
+
+
+def no_first_pass(run, size, domain, private):
+    """`keep_sure` changes no gradient, so this tests the `lookup` job's weights with it off."""
+    model = shutil.copytree(lookup_model(run, size, domain, private), run.work / "model", dirs_exist_ok=True)
+    manifest = json.loads((model / "spanlore.json").read_text())
+    manifest["settings"]["keep_sure"] = False
+    (model / "spanlore.json").write_text(json.dumps(manifest))
+    return tested(run, model, domain, private, reads=True)
+
+
 def ceiling(run, size, domain, private):
-    """Of the model that the `lookup` job beside it trains."""
-    model = trained(replace(run, name=run.name.replace("/ceiling", "/lookup")), size, domain, private, {})
+    model = lookup_model(run, size, domain, private)
     _, dev, _ = files(run, domain, private)
     return json.loads(run.python("benchmarks.reading_range", model, dev)["stdout"])
 
@@ -110,6 +128,12 @@ JOBS = {
     if name in ("plain", "lookup") or (domain, private) == ("politics", False)
 }
 for size in SIZES:
+    politics = f"self-adaptive/{size}/ordinary/politics"
+    JOBS[f"{politics}/no-first-pass"] = partial(no_first_pass, size=size, domain="politics", private=False)
+    for name in [*(own for own in VARIANTS if own not in ("plain", "lookup")), "no-first-pass"]:
+        JOBS[f"{politics}/change/{name}"] = partial(
+            gain, jobs=JOBS, groups=[politics], variant=name, over="lookup"
+        )
     for names, domains in {"ordinary": DOMAINS, "private": ("ai", "music")}.items():
         groups = [f"self-adaptive/{size}/{names}/{domain}" for domain in domains]
         JOBS[f"self-adaptive/{size}/{names}/gain"] = partial(gain, jobs=JOBS, groups=groups, variant="lookup")
