@@ -117,17 +117,23 @@ def conll(run):
     return {"dev f1 by margin": on_dev} | headline(scores)
 
 
-def vote(run):
+def voter(run, wording):
+    """A second epoch, in its own wording. The voters share the first, which saves a third of the training."""
     train, test = (run.data / f"conll2003/{own}.conll" for own in ("train", "test"))
-    found = {wording: run.work / f"{wording}.jsonl" for wording in VOTERS}
-    for wording, path in found.items():
-        voter = replace(run, name=f"{run.name}/{wording}")
-        model = voter.train(train, *METHODS["template"], *run.config(wording=wording))
-        run.spanlore("extract", best_margin(voter, model)[0], test, "-o", path, "--overwrite")
-    run.spanlore("vote", *found.values(), "-o", voted := run.work / "vote.jsonl", "--overwrite")
-    return {
-        name: headline(run.scores("score", test, path)) for name, path in (found | {"vote": voted}).items()
-    }
+    seed = run.seed + 1 + VOTERS.index(wording)  # for negatives that the first epoch did not draw
+    options = (*from_conll(run, "template"), *run.config(wording=wording, **ONE_PASS), "--seed", seed)
+    model, on_dev = best_margin(run, run.train(train, *options))
+    run.spanlore("extract", model, test, "-o", found := run.work / "test.jsonl", "--overwrite")
+    return {"dev f1 by margin": on_dev} | headline(run.scores("score", test, found))
+
+
+def vote(run):
+    voters = [replace(run, name=f"{run.name}/{wording}", commands=[]) for wording in VOTERS]
+    for own in voters:
+        own.result(JOBS[own.name])
+    found, voted = [own.work / "test.jsonl" for own in voters], run.work / "vote.jsonl"
+    run.spanlore("vote", *found, "-o", voted, "--overwrite")
+    return headline(run.scores("score", run.data / "conll2003/test.conll", voted))
 
 
 def in_domain(run, method):
@@ -179,6 +185,7 @@ JOBS |= {
 JOBS |= {
     "threshold/crossner-ai": thresholds_on_crossner,
     "template/conll": conll,
+    **{f"template/conll/vote/{wording}": partial(voter, wording=wording) for wording in VOTERS},
     "template/conll/vote": vote,
     "template/pruning/sample": partial(pruning, sentences=300),
     "template/pruning/whole": pruning,
