@@ -34,13 +34,9 @@ def default_model(run):
     return run.train(run.data / "scierc/train.jsonl", shared="scierc")
 
 
-def small(run, *options, splits=("dev",), **settings):
+def small(run, **settings):
     config = run.config(learning_rate=SMALL_RATE, **settings)
-    return scored(run, run.train(run.data / "scierc/train.jsonl", *SHORT, *options, *config), splits)
-
-
-def paper(run, **settings):
-    return small(run, "--preset", "span-sampling", splits=("dev", "test"), **settings)
+    return scored(run, run.train(run.data / "scierc/train.jsonl", *SHORT, *config), ("dev",))
 
 
 def layers_cost(run):
@@ -76,7 +72,5 @@ JOBS = {
     "scierc/choice/hard-full-pruner": partial(small, sampler="hard", sample_feeds_pruner=False),
     "scierc/choice/no-pair-features": partial(small, pair_features=False),
     "scierc/choice/coreference-update": partial(small, coreference_update=True),
-    **{f"scierc/table-2/{name}": partial(paper, sampler=name) for name in SAMPLERS},
-    **{f"scierc/table-3/{count}": partial(paper, negatives=count) for count in (10, 100)},
     "speed/layers": layers_cost,
 }
