@@ -20,12 +20,13 @@ from benchmarks.suites import (
     students,
     terms,
     throughput,
+    vote,
     waiting,
 )
 
 JOBS = entities.JOBS | lookup.JOBS | scierc.JOBS | few_shot.JOBS | recipe.JOBS | speed.JOBS | throughput.JOBS
 JOBS |= terms.JOBS | reading.JOBS | drafts.JOBS | waiting.JOBS | students.JOBS
-JOBS |= samplers.JOBS | self_adaptive.JOBS
+JOBS |= samplers.JOBS | self_adaptive.JOBS | vote.JOBS
 
 
 def main():

@@ -5,7 +5,6 @@ import os
 import random
 import shutil
 from collections import Counter
-from dataclasses import replace
 from functools import partial
 
 import spanlore
@@ -26,7 +25,6 @@ DEV_SENTENCES = 150
 # A third of the default schedule, so its steps are smaller and bolder.
 ONE_PASS = {"epochs": 1, "batch_size": 16, "learning_rate": 1e-4}
 MARGINS, CONLL_DEV_SENTENCES = (1, 3, 5), 300
-VOTERS = ("is-a", "type-of", "belongs-to")
 THRESHOLDS = (0.4, 0.1, 0.03)
 IN_DOMAIN = {"organisation": 3925, "misc": 1423, "location": 50, "person": 50}
 
@@ -117,25 +115,6 @@ def conll(run):
     return {"dev f1 by margin": on_dev} | headline(scores)
 
 
-def voter(run, wording):
-    """A second epoch, in its own wording. The voters share the first, which saves a third of the training."""
-    train, test = (run.data / f"conll2003/{own}.conll" for own in ("train", "test"))
-    seed = run.seed + 1 + VOTERS.index(wording)  # for negatives that the first epoch did not draw
-    options = (*from_conll(run, "template"), *run.config(wording=wording, **ONE_PASS), "--seed", seed)
-    model, on_dev = best_margin(run, run.train(train, *options))
-    run.spanlore("extract", model, test, "-o", found := run.work / "test.jsonl", "--overwrite")
-    return {"dev f1 by margin": on_dev} | headline(run.scores("score", test, found))
-
-
-def vote(run):
-    voters = [replace(run, name=f"{run.name}/{wording}", commands=[]) for wording in VOTERS]
-    for own in voters:
-        own.result(JOBS[own.name])
-    found, voted = [own.work / "test.jsonl" for own in voters], run.work / "vote.jsonl"
-    run.spanlore("vote", *found, "-o", voted, "--overwrite")
-    return headline(run.scores("score", run.data / "conll2003/test.conll", voted))
-
-
 def in_domain(run, method):
     """Whole sentences, drawn while no type passes its quota, so that no entity goes unlabelled."""
     documents = spanlore.read(run.data / "conll2003/train.conll")
@@ -185,8 +164,6 @@ JOBS |= {
 JOBS |= {
     "threshold/crossner-ai": thresholds_on_crossner,
     "template/conll": conll,
-    **{f"template/conll/vote/{wording}": partial(voter, wording=wording) for wording in VOTERS},
-    "template/conll/vote": vote,
     "template/pruning/sample": partial(pruning, sentences=300),
     "template/pruning/whole": pruning,
     "speed/template": scorer_speed,
