@@ -11,7 +11,7 @@ from benchmarks.suites.few_shot import ONE_PASS, conll_model, with_settings
 
 NAME = "template/conll/vote"
 FIRST, SECOND, TIE_BREAKER = "is-a", "type-of", "belongs-to"
-PARTS = 4
+PARTS = 5
 FURTHER = ONE_PASS | {"learning_rate": 5e-5}
 DECISION = {"margin": 3}  # the best on dev in `template/conll`
 
