@@ -13,7 +13,7 @@ NAME = "template/conll/vote"
 FIRST, SECOND, TIE_BREAKER = "is-a", "type-of", "belongs-to"
 PARTS = 5
 FURTHER = ONE_PASS | {"learning_rate": 5e-5}
-DECISION = {"margin": 3}  # the best on dev in `template/conll`
+DECISION = {"margin": 3, "lead_weight": 0}  # chosen on 500 dev sentences
 
 
 def trained(run, wording):
