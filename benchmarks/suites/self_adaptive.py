@@ -14,9 +14,9 @@ from benchmarks.suites.lookup import DISTILBERT, REALM, corpus_of, gain
 from benchmarks.suites.reading import source
 from benchmarks.suites.recipe import split
 
-SIZES = {"small": (SMALL_ENCODER, 2e-4), "distilbert": (DISTILBERT, 5e-5)}
+SIZES = {"small": (SMALL_ENCODER, 2e-4), "distilbert": (DISTILBERT, 5e-5)}  # with the rate to pre-train at
 PRETRAINING = {"epochs": 1, "batch_size": 32}
-STEPS, BATCH, DEV_SAMPLE = 400, 8, 150
+DEV_SAMPLE = 150
 VARIANTS = {
     "plain": None,
     "lookup": {},
@@ -64,12 +64,19 @@ def files(run, domain, private):
     return [source(run, split(run, domain, own), private) for own in ("train", "dev", "test")]
 
 
+def schedule(size, sentences):
+    """DistilBERT's dev F1 is close to its best after eight epochs of small batches. MiniLM needs more."""
+    if size == "distilbert":
+        return {"epochs": 8, "batch_size": 2, "dev_checks": 4, "learning_rate": 1e-4}
+    steps, batch = 400, 8
+    return {"epochs": steps * batch // sentences, "batch_size": batch, "dev_checks": 4, "learning_rate": 2e-4}
+
+
 def trained(run, size, domain, private, lookup):
     """`lookup` holds the settings of the second pass; without it the tagger is plain."""
     train, dev, _ = files(run, domain, private)
     sample = saved(random.Random(0).sample(spanlore.read(dev), DEV_SAMPLE), run.work / "sample.jsonl")
-    settings = {"epochs": STEPS * BATCH // len(spanlore.read(train)), "batch_size": BATCH, "dev_checks": 4}
-    settings["learning_rate"] = SIZES[size][1]
+    settings = schedule(size, len(spanlore.read(train)))
     options = ("--dev", sample)
     if lookup is not None:
         options += ("--kb", knowledge(run, size, domain, private))
