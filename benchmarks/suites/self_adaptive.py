@@ -72,7 +72,7 @@ def schedule(size, sentences):
     return {"epochs": steps * batch // sentences, "batch_size": batch, "dev_checks": 4, "learning_rate": 2e-4}
 
 
-def trained(run, size, domain, private, lookup):
+def trained(run, size, domain, private, lookup, start=None):
     """`lookup` holds the settings of the second pass; without it the tagger is plain."""
     train, dev, _ = files(run, domain, private)
     sample = saved(random.Random(0).sample(spanlore.read(dev), DEV_SAMPLE), run.work / "sample.jsonl")
@@ -81,7 +81,7 @@ def trained(run, size, domain, private, lookup):
     if lookup is not None:
         options += ("--kb", knowledge(run, size, domain, private))
         settings |= {"key_encoder": SMALL_ENCODER} | lookup
-    start = pretrained(run, size, lookup is not None)
+    start = start or pretrained(run, size, lookup is not None)
     return run.train(train, "--from", start, *options, *run.config(**settings))
 
 
@@ -107,6 +107,12 @@ def tested(run, model, domain, private, reads):
 def tagger(run, size, domain, private, lookup):
     model = trained(run, size, domain, private, lookup)
     return tested(run, model, domain, private, reads=lookup is not None)
+
+
+def same_start(run, size, domain, private):
+    """A plain tagger from the model pre-trained with retrieval, to tell a better start from reading."""
+    model = trained(run, size, domain, private, None, pretrained(run, size, reads=True))
+    return tested(run, model, domain, private, reads=False)
 
 
 def no_first_pass(run, size, domain, private):
@@ -144,6 +150,11 @@ for size in SIZES:
     for names, domains in {"ordinary": DOMAINS, "private": ("ai", "music")}.items():
         groups = [f"self-adaptive/{size}/{names}/{domain}" for domain in domains]
         JOBS[f"self-adaptive/{size}/{names}/gain"] = partial(gain, jobs=JOBS, groups=groups, variant="lookup")
+        JOBS[f"self-adaptive/{size}/{names}/gain-over-same-start"] = partial(
+            gain, jobs=JOBS, groups=groups, variant="lookup", over="same-start"
+        )
         for domain, group in zip(domains, groups, strict=True):
-            JOBS[f"{group}/ceiling"] = partial(ceiling, size=size, domain=domain, private=names == "private")
+            setup = {"size": size, "domain": domain, "private": names == "private"}
+            JOBS[f"{group}/ceiling"] = partial(ceiling, **setup)
+            JOBS[f"{group}/same-start"] = partial(same_start, **setup)
             JOBS[f"{group}/gain"] = partial(gain, jobs=JOBS, groups=[group], variant="lookup")
