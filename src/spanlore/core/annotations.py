@@ -80,6 +80,42 @@ class Relation:
     attributes: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
 
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A span in one of a record's roles. Its document sets `text`; equality is by role and span.
+
+    `value` is the number, amount or date that the text spells, as JSON holds it. `links` are as an entity's.
+    """
+
+    role: str
+    start: int
+    end: int
+    text: str = field(default="", compare=False)
+    score: float | None = field(default=None, compare=False)
+    value: Mapping[str, Any] | None = field(default=None, compare=False)
+    links: tuple[Link, ...] | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """An event, or a row of a form. Its `anchor` is its trigger, or else the span of one of its fields.
+
+    A role may repeat, and a span may fill several. With `annotated_roles`, only those roles are known to be
+    complete: the others may have fields that nobody marked.
+    """
+
+    label: str
+    anchor: Span
+    fields: tuple[Field, ...] = ()
+    score: float | None = field(default=None, compare=False)
+    attributes: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    annotated_roles: tuple[str, ...] | None = field(default=None, compare=False, repr=False)
+
+
 class Layer(NamedTuple):
     """All that a document needs to know to check, move and slice one kind of annotation.
 
@@ -100,9 +136,22 @@ def _relation_with(relation: Relation, spans: Mapping[int, Span]) -> Relation | 
     return replace(relation, head=spans[0], tail=spans[1]) if len(spans) == 2 else None
 
 
+def _record_with(record: Record, spans: Mapping[int, Span]) -> Record | None:
+    """A role that loses a field is no longer complete."""
+    if 0 not in spans:
+        return None
+    numbered = list(enumerate(record.fields, 1))
+    fields = tuple(replace(f, start=spans[at].start, end=spans[at].end) for at, f in numbered if at in spans)
+    roles = record.annotated_roles
+    if lost := {f.role for at, f in numbered if at not in spans}:
+        roles = tuple(sorted(set(roles if roles is not None else (f.role for f in fields)) - lost))
+    return replace(record, anchor=spans[0], fields=fields, annotated_roles=roles)
+
+
 # By the name of the document's field.
 LAYERS = {
     "entities": Layer(lambda entity: (entity.span,), _entity_with),
     "relations": Layer(lambda relation: (relation.head, relation.tail), _relation_with),
     "clusters": Layer(tuple, lambda _, mentions: tuple(mentions.values())),
+    "records": Layer(lambda record: (record.anchor, *(f.span for f in record.fields)), _record_with),
 }

@@ -7,11 +7,22 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
-from spanlore.core.annotations import LAYERS, MARKS, Entity, Evidence, Layer, Link, Relation, Span
+from spanlore.core.annotations import (
+    LAYERS,
+    MARKS,
+    Entity,
+    Evidence,
+    Field,
+    Layer,
+    Link,
+    Record,
+    Relation,
+    Span,
+)
 from spanlore.core.errors import SpanloreError
 from spanlore.core.links import best_link
 
-__all__ = ["LAYERS", "MARKS", "Document", "Entity", "Evidence", "Link", "Relation", "Span"]
+__all__ = ["LAYERS", "MARKS", "Document", "Entity", "Evidence", "Field", "Link", "Record", "Relation", "Span"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +32,7 @@ class Document:
     `words` and `sentences` are boundaries that the source gave, and `pages` the offset at which each page
     starts. `extra` holds the source's other keys, and `origin` its file and line. With `annotated_labels`,
     only entities of those labels were looked for. `drafted_by` marks a draft, which nobody has checked, and names
-    its sources.
+    its sources. With `partial_records`, the text may hold more records than are given.
     """
 
     text: str
@@ -36,6 +47,8 @@ class Document:
     pages: Sequence[int] | None = field(default=None, repr=False)
     annotated_labels: Sequence[str] | None = field(default=None, repr=False)
     drafted_by: tuple[str, ...] | None = field(default=None, repr=False)
+    records: Sequence[Record] | None = None
+    partial_records: bool = field(default=False, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
@@ -60,7 +73,7 @@ class Document:
 
     def unannotated(self) -> "Document":
         no_layers: dict[str, Any] = dict.fromkeys(LAYERS)
-        return replace(self, **no_layers, annotated_labels=None, drafted_by=None)
+        return replace(self, **no_layers, annotated_labels=None, drafted_by=None, partial_records=False)
 
     def mapped(self, move: Callable[[Span], Span | None], **changes: Any) -> "Document":
         """With each annotated span where `move` puts it, and other fields, such as the text, as in `changes`.
@@ -118,8 +131,9 @@ class Document:
             yield "annotated_labels", tuple(sorted(set(self.annotated_labels)))
         if self.pages is not None:
             yield "pages", tuple(sorted(self.pages))
+        with_text: dict[str, Callable[[Any], Any]] = {"entities": self._placed, "records": self._filled}
         for name, layer in self._moved_layers(self._inside).items():
-            yield name, tuple(map(self._placed, layer) if name == "entities" else layer)
+            yield name, tuple(map(with_text[name], layer) if name in with_text else layer)
         if self.words is not None:
             yield "words", self._in_order(self.words, "word")
         if self.sentences is not None:
@@ -139,6 +153,10 @@ class Document:
         start, end = entity.span
         text, page = self.text[start:end], bisect_right(self.pages or (), start) or None
         return entity if (entity.text, entity.page) == (text, page) else replace(entity, text=text, page=page)
+
+    def _filled(self, record: Record) -> Record:
+        fields = tuple(replace(f, text=self.text[f.start : f.end]) for f in record.fields)
+        return replace(record, fields=fields)
 
     def _inside(self, span: Span) -> Span:
         start, end = span
