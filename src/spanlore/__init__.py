@@ -6,7 +6,7 @@ The names listed here are the public interface; every module below is internal.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from spanlore.core.document import Document, Entity, Evidence, Link, Relation, Span
+from spanlore.core.document import Document, Entity, Evidence, Field, Link, Record, Relation, Span
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.telemetry import disable_telemetry
 
@@ -33,9 +33,11 @@ __all__ = [
     "Entity",
     "Evidence",
     "Extractor",
+    "Field",
     "KnowledgeBase",
     "Link",
     "Notices",
+    "Record",
     "Relation",
     "Span",
     "SpanloreError",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 MARKS = ("negated", "uncertain")  # the attributes that a model sets
 
@@ -100,20 +100,39 @@ class Field:
         return Span(self.start, self.end)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Record:
     """An event, or a row of a form. Its `anchor` is its trigger, or else the span of one of its fields.
 
     A role may repeat, and a span may fill several. With `annotated_roles`, only those roles are known to be
-    complete: the others may have fields that nobody marked.
+    complete: the others may have fields that nobody marked. Equality is by label, anchor and fields in any order.
     """
 
     label: str
     anchor: Span
     fields: tuple[Field, ...] = ()
-    score: float | None = field(default=None, compare=False)
-    attributes: Mapping[str, Any] = field(default_factory=dict, compare=False)
-    annotated_roles: tuple[str, ...] | None = field(default=None, compare=False, repr=False)
+    score: float | None = None
+    attributes: Mapping[str, Any] = field(default_factory=dict)
+    annotated_roles: tuple[str, ...] | None = field(default=None, repr=False)
+
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        """Its anchor, and then its fields'."""
+        return self.anchor, *(f.span for f in self.fields)
+
+    @property
+    def extent(self) -> Span:
+        starts, ends = zip(*self.spans, strict=True)
+        return Span(min(starts), max(ends))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Record) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[str, Span, frozenset[Field]]:
+        return self.label, self.anchor, frozenset(self.fields)
 
 
 class Layer(NamedTuple):
@@ -127,9 +146,12 @@ class Layer(NamedTuple):
     with_spans: Callable[[Any, Mapping[int, Span]], Any]
 
 
-def _entity_with(entity: Entity, spans: Mapping[int, Span]) -> Entity:
-    start, end = spans[0]
-    return entity if (start, end) == entity.span else replace(entity, start=start, end=end)
+_Marked = TypeVar("_Marked", Entity, Field)
+
+
+def _moved(item: _Marked, span: Span) -> _Marked:
+    start, end = span
+    return item if (start, end) == (item.start, item.end) else replace(item, start=start, end=end)
 
 
 def _relation_with(relation: Relation, spans: Mapping[int, Span]) -> Relation | None:
@@ -141,7 +163,7 @@ def _record_with(record: Record, spans: Mapping[int, Span]) -> Record | None:
     if 0 not in spans:
         return None
     numbered = list(enumerate(record.fields, 1))
-    fields = tuple(replace(f, start=spans[at].start, end=spans[at].end) for at, f in numbered if at in spans)
+    fields = tuple(_moved(f, spans[at]) for at, f in numbered if at in spans)
     roles = record.annotated_roles
     if lost := {f.role for at, f in numbered if at not in spans}:
         roles = tuple(sorted(set(roles if roles is not None else (f.role for f in fields)) - lost))
@@ -150,8 +172,8 @@ def _record_with(record: Record, spans: Mapping[int, Span]) -> Record | None:
 
 # By the name of the document's field.
 LAYERS = {
-    "entities": Layer(lambda entity: (entity.span,), _entity_with),
+    "entities": Layer(lambda entity: (entity.span,), lambda entity, spans: _moved(entity, spans[0])),
     "relations": Layer(lambda relation: (relation.head, relation.tail), _relation_with),
     "clusters": Layer(tuple, lambda _, mentions: tuple(mentions.values())),
-    "records": Layer(lambda record: (record.anchor, *(f.span for f in record.fields)), _record_with),
+    "records": Layer(lambda record: record.spans, _record_with),
 }

@@ -66,7 +66,7 @@ class Document:
         return {name: layer for name in LAYERS if (layer := getattr(self, name)) is not None}
 
     def spans(self) -> Iterator[Span]:
-        """Every annotated span: of entities, of relations' arguments and of mentions."""
+        """Every annotated span: of entities, relations' arguments, mentions, anchors and fields."""
         for name, annotations in self.layers().items():
             for annotation in annotations:
                 yield from LAYERS[name].spans(annotation)
@@ -99,7 +99,7 @@ class Document:
         ]
 
     def at_least(self, score: float, relation_score: float | None = None) -> "Document":
-        """Without the entities and relations under their score, and the relations that point at those entities."""
+        """Without what scores less: entities, with their relations, and relations, records and fields."""
         least = score if relation_score is None else relation_score
         if max(score, least) <= 0:
             return self
@@ -110,7 +110,12 @@ class Document:
             for r in self.relations
             if (r.score is None or r.score >= least) and gone.isdisjoint((r.head, r.tail))
         ]
-        return replace(self, entities=entities, relations=relations)
+        records = self.records and [
+            replace(r, fields=tuple(f for f in r.fields if f.score is None or f.score >= score))
+            for r in self.records
+            if r.score is None or r.score >= score
+        ]
+        return replace(self, entities=entities, relations=relations, records=records)
 
     def to_records(self) -> list[dict[str, Any]]:
         """A flat dictionary for each entity, as `pandas.DataFrame` takes them."""
@@ -155,6 +160,10 @@ class Document:
         return entity if (entity.text, entity.page) == (text, page) else replace(entity, text=text, page=page)
 
     def _filled(self, record: Record) -> Record:
+        if isinstance(record.annotated_roles, str):
+            raise SpanloreError("annotated_roles is a list of roles, not one string.", self.place)
+        if all(f.text == self.text[f.start : f.end] for f in record.fields):
+            return record
         fields = tuple(replace(f, text=self.text[f.start : f.end]) for f in record.fields)
         return replace(record, fields=fields)
 
@@ -194,6 +203,11 @@ def _by_part(spans: Sequence[Span], parts: Sequence[Span]) -> dict[int, dict[int
 def looked_for(document: Document, label: str) -> bool:
     """Whether it says something that the document has no entity of this label somewhere."""
     return document.annotated_labels is None or label in document.annotated_labels
+
+
+def has_all_records(document: Document) -> bool:
+    """Whether no record, and no field of one, was left unmarked."""
+    return not document.partial_records and all(r.annotated_roles is None for r in document.records or ())
 
 
 def with_annotated(document: Document, labels: Iterable[str]) -> Document:

@@ -1,12 +1,13 @@
 """The native format: one JSON object a document."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, Self, TextIO
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
-from spanlore.core.document import Document, Entity, Evidence, Link, Relation, Span
+from spanlore.core.document import Document, Entity, Evidence, Field, Link, Record, Relation, Span
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.validation import validated
 from spanlore.formats.json_objects import Label, Text, json_line, parsed, present, read_records
@@ -58,6 +59,35 @@ class RelationRecord(_Record):
     attributes: dict[str, Any] | None = None
 
 
+class FieldRecord(_Span):
+    role: Label
+    score: float | None = None
+    value: dict[str, Any] | None = None
+    links: list[_Link] | None = None
+
+
+class EventRecord(_Record):
+    """One of a document's `records`."""
+
+    label: Label
+    anchor: _Span | None = None
+    fields: list[FieldRecord] | None = None
+    score: float | None = None
+    attributes: dict[str, Any] | None = None
+    annotated_roles: tuple[Label, ...] | None = None
+
+    @model_validator(mode="after")
+    def _has_a_place(self) -> Self:
+        if not (self.anchor or self.fields):
+            raise ValueError('a record needs an "anchor" or "fields"')
+        return self
+
+    @property
+    def spans(self) -> list[_Span]:
+        """The first is its anchor."""
+        return [*([self.anchor] if self.anchor else ()), *(self.fields or ())]
+
+
 class DocumentRecord(_Record):
     text: Text
     id: Any = None
@@ -66,6 +96,8 @@ class DocumentRecord(_Record):
     entities: list[EntityRecord] | None = None
     relations: list[RelationRecord] | None = None
     clusters: list[list[_Span]] | None = None
+    records: list[EventRecord] | None = None
+    partial_records: bool | None = None
     word_offsets: list[Span] | None = None
     sentence_offsets: list[Span] | None = None
     page_offsets: list[int] | None = None
@@ -94,6 +126,9 @@ def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
 
 
 def from_record(record: Any, where: str, notices: Notices) -> Document:
+    if isinstance(record, dict) and isinstance(record.get("records"), str | int | float):
+        notices.add("source-records", 'Documents whose "records" is no list, kept as "source_records"', where)
+        record = {"source_records" if key == "records" else key: value for key, value in record.items()}
     row = validated(DocumentRecord, record, where)
     document = Document(
         text=row.text,
@@ -101,6 +136,8 @@ def from_record(record: Any, where: str, notices: Notices) -> Document:
         entities=None if row.entities is None else [_entity(entity) for entity in row.entities],
         relations=None if row.relations is None else [_relation(relation) for relation in row.relations],
         clusters=None if row.clusters is None else [[m.span for m in cluster] for cluster in row.clusters],
+        records=None if row.records is None else list(map(record_of, row.records)),
+        partial_records=bool(row.partial_records),
         words=row.word_offsets,
         sentences=row.sentence_offsets,
         pages=row.page_offsets,
@@ -110,9 +147,10 @@ def from_record(record: Any, where: str, notices: Notices) -> Document:
         drafted_by=row.drafted_by,
     )
     ends = [end for relation in row.relations or () for end in (relation.head, relation.tail)]
-    for span in (*(row.entities or ()), *ends, *(m for cluster in row.clusters or () for m in cluster)):
+    in_records = [span for event in row.records or () for span in event.spans]
+    for span in chain(row.entities or (), ends, *row.clusters or (), in_records):
         _check_text(span, document)
-    for annotation in (*(row.entities or ()), *(row.relations or ())):
+    for annotation in chain(row.entities or (), row.relations or (), row.records or (), in_records):
         if annotation.model_extra:
             notices.add("unknown-keys", "Annotations whose extra keys were not kept", where)
     for key in document.extra:
@@ -135,11 +173,22 @@ def to_record(document: Document) -> dict[str, Any]:
         entities=document.entities and [_entity_record(entity) for entity in document.entities],
         relations=document.relations and [_relation_record(relation) for relation in document.relations],
         clusters=document.clusters and [[m._asdict() for m in cluster] for cluster in document.clusters],
+        records=document.records and list(map(_event_record, document.records)),
+        partial_records=document.partial_records or None,
         word_offsets=document.words,
         sentence_offsets=document.sentences,
         page_offsets=document.pages,
     )
     return record | {key: value for key, value in document.extra.items() if key not in KEYS}
+
+
+def record_of(row: EventRecord) -> Record:
+    fields = tuple(
+        Field(f.role, f.start, f.end, score=f.score, value=f.value, links=_links(f.links))
+        for f in row.fields or ()
+    )
+    attributes = present(**row.attributes or {})
+    return Record(row.label, row.spans[0].span, fields, row.score, attributes, row.annotated_roles)
 
 
 def _entity(row: EntityRecord) -> Entity:
@@ -149,15 +198,15 @@ def _entity(row: EntityRecord) -> Entity:
         row.label,
         score=row.score,
         evidence=tuple(Evidence(passage.source, passage.text) for passage in row.evidence or ()),
-        links=None if row.links is None else tuple(map(_link, row.links)),
-        candidates=tuple(map(_link, row.candidates or ())),
+        links=_links(row.links),
+        candidates=_links(row.candidates) or (),
         sources=row.sources or (),
         attributes=present(**row.attributes or {}),
     )
 
 
-def _link(row: _Link) -> Link:
-    return Link(row.id, row.name, row.score, row.source)
+def _links(rows: list[_Link] | None) -> tuple[Link, ...] | None:
+    return None if rows is None else tuple(Link(row.id, row.name, row.score, row.source) for row in rows)
 
 
 def _relation(row: RelationRecord) -> Relation:
@@ -187,6 +236,28 @@ def _entity_record(entity: Entity) -> dict[str, Any]:
         attributes=dict(entity.attributes) or None,
         sources=entity.sources or None,
         evidence=evidence or None,
+    )
+
+
+def _event_record(record: Record) -> dict[str, Any]:
+    return present(
+        label=record.label,
+        anchor=record.anchor._asdict(),
+        score=record.score,
+        attributes=dict(record.attributes) or None,
+        annotated_roles=record.annotated_roles,
+        fields=list(map(_field_record, record.fields)),
+    )
+
+
+def _field_record(field: Field) -> dict[str, Any]:
+    return present(
+        role=field.role,
+        **field.span._asdict(),
+        text=field.text,
+        score=field.score,
+        value=None if field.value is None else dict(field.value),
+        links=None if field.links is None else list(map(_link_record, field.links)),
     )
 
 

@@ -1,8 +1,9 @@
 """What a document can have that a format may be unable to hold."""
 
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 
-from spanlore.core.document import LAYERS, Document
+from spanlore.core.document import LAYERS, Document, has_all_records
 from spanlore.core.errors import Notices
 from spanlore.core.links import is_certain
 
@@ -16,6 +17,8 @@ _NAMES = {
     "link-sources": "links' sources",
     "candidates": "candidates",
     "annotated": "annotated_labels; read them back with --annotated",
+    "partial": "partial_records and annotated_roles, so that their records look complete",
+    "values": "typed values",
 }
 EVERYTHING = frozenset(_NAMES)
 
@@ -24,22 +27,26 @@ def with_losses_noted(
     documents: Iterable[Document], held: Collection[str], notices: Notices
 ) -> Iterator[Document]:
     for document in documents:
-        for part, has_it in _parts(document).items():
+        for part, has_it in _parts(document, "records" in held).items():
             if has_it and part not in held:
                 notices.add(f"{part}-lost", f"Documents written without their {_NAMES[part]}", document.place)
         yield document
 
 
-def _parts(document: Document) -> dict[str, bool]:
+def _parts(document: Document, holds_records: bool) -> dict[str, bool]:
     entities, relations = document.entities or (), document.relations or ()
-    links = [link for entity in entities for link in entity.links or ()]
+    records = (document.records or ()) if holds_records else ()  # their loss covers that of their parts
+    fields = [field for record in records for field in record.fields]
+    links = [link for item in chain(entities, fields) for link in item.links or ()]
     return {name: bool(layer) for name, layer in document.layers().items()} | {
         "id": document.id is not None,
         "keys": bool(document.extra),
-        "scores": any(item.score is not None for items in (entities, relations, links) for item in items),
-        "attributes": any(item.attributes for items in (entities, relations) for item in items),
+        "scores": any(item.score is not None for item in chain(entities, relations, records, fields, links)),
+        "attributes": any(item.attributes for item in chain(entities, relations, records)),
         "links": bool(links),
         "link-sources": any(link.source for link in links),
         "candidates": any(entity.candidates for entity in entities) or not all(map(is_certain, links)),
         "annotated": document.annotated_labels is not None and document.drafted_by is None,
+        "partial": holds_records and not has_all_records(document),
+        "values": any(field.value for field in fields),
     }

@@ -145,7 +145,7 @@ def _kind_of_record(record: Mapping[str, Any]) -> str | None:
         return "doccano"
     if label_studio.is_task(record):
         return "label-studio"
-    if "text" in record and (record.get("entities") or record.get("clusters")):
+    if "text" in record and (record.get("entities") or record.get("clusters") or _has_records(record)):
         return "jsonl"
     if "text" in record and prodigy.is_task(record) and "entities" not in record:
         return "prodigy"
@@ -156,6 +156,10 @@ def _kind_of_record(record: Mapping[str, Any]) -> str | None:
     if "text" not in record and "sentences" in record:
         return "dygie"
     return "spert" if "text" not in record and {"tokens", "entities"} <= record.keys() else None
+
+
+def _has_records(record: Mapping[str, Any]) -> bool:
+    return isinstance(record.get("records"), list)
 
 
 def _hinted_kind(record: Mapping[str, Any]) -> str | None:

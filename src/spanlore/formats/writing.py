@@ -41,6 +41,7 @@ class Writer(NamedTuple):
 
 _ALL = EVERYTHING | {"drafts"}
 _VIEW = _ALL - {"annotated"}  # a page or a table, which is not read back
+_TABLE = _VIEW - {"records"}
 _BASICS = {"id", "keys", "entities", "relations"}
 _BRAT = {"id", "entities", "relations", "clusters", "attributes", "links", "link-sources"}
 WRITERS = {
@@ -48,10 +49,10 @@ WRITERS = {
     ".txt": Writer(plain.write, EVERYTHING - {*LAYERS, "annotated"}),
     ".conll": Writer(conll.write, {"entities"}),
     ".html": Writer(page.write, _VIEW),
-    ".csv": Writer(spreadsheet.write, _VIEW),
-    ".entities.csv": Writer(spreadsheet.write_entities, _VIEW),
-    ".triples.csv": Writer(spreadsheet.write_triples, _VIEW - {"candidates"}),
-    ".graphml": Writer(graph.write_graphml, _VIEW - {"candidates"}),
+    ".csv": Writer(spreadsheet.write, _TABLE),
+    ".entities.csv": Writer(spreadsheet.write_entities, _TABLE),
+    ".triples.csv": Writer(spreadsheet.write_triples, _TABLE - {"candidates"}),
+    ".graphml": Writer(graph.write_graphml, _TABLE - {"candidates"}),
     ".dygie.jsonl": Writer(dygie.write, _BASICS | {"clusters"}),
     ".spert.json": Writer(spert.write, _BASICS),
     ".conll2012": Writer(conll2012.write, {"id", "entities", "clusters"}),
@@ -61,7 +62,7 @@ WRITERS = {
     ".hf.jsonl": Writer(huggingface.write, {"entities"}),
     ".parquet": Writer(parquet.write, _ALL, is_text=False),
     ".hf.parquet": Writer(huggingface.write_parquet, {"entities"}, is_text=False),
-    ".xlsx": Writer(spreadsheet.write_xlsx, _VIEW, is_text=False),
+    ".xlsx": Writer(spreadsheet.write_xlsx, _TABLE, is_text=False),
     ".spacy": Writer(docbin.write, {"id", "entities", "clusters", "links"}, is_text=False),
     ".brat": Writer(brat.write, _BRAT, is_text=False),
 }

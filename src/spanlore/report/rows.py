@@ -3,7 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-_PARTS = {"strict": "strict, with entity labels", "muc": "MUC", "b_cubed": "B-cubed", "ceaf_e": "CEAF-e"}
+_PARTS = {
+    "strict": "strict, with entity labels",
+    "muc": "MUC",
+    "b_cubed": "B-cubed",
+    "ceaf_e": "CEAF-e",
+    "overlapping_fields": "fields that overlap",
+    "anchored_fields": "fields on the right anchor",
+    "anchors": "anchors",
+    "rows": "whole rows",
+}
 
 
 def score_rows(result: Mapping[str, Any]) -> list[tuple[str, ...]]:

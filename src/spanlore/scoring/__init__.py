@@ -11,6 +11,7 @@ from spanlore.scoring.coreference import CoreferenceScores
 from spanlore.scoring.entities import EntityScores
 from spanlore.scoring.links import LinkScores
 from spanlore.scoring.partial import judged
+from spanlore.scoring.records import RecordScores
 from spanlore.scoring.relations import RelationScores
 
 Pair = tuple[Document, ...]  # gold, predicted
@@ -32,10 +33,11 @@ def score_pairs(
     calibrated: Collection[str] | None = None,
 ) -> Scores:
     """A layer is scored on the documents whose gold has it, provided that some prediction has it too."""
-    scorers: dict[str, tuple[str, EntityScores | RelationScores | CoreferenceScores]] = {
+    scorers: dict[str, tuple[str, EntityScores | RelationScores | CoreferenceScores | RecordScores]] = {
         "entities": ("entities", EntityScores(seen or {})),
         "relations": ("relations", RelationScores(symmetric)),
         "coreference": ("clusters", CoreferenceScores()),
+        "records": ("records", RecordScores()),
     }
     links, attributes, scored = LinkScores(), AttributeScores(), set[str]()
     for gold, whole in pairs:
@@ -43,6 +45,9 @@ def score_pairs(
         if predicted.entities != whole.entities:
             message = "Documents with predictions not scored, since the gold did not look for their labels"
             notices.add("not-looked-for", message, gold.place)
+        if predicted.records != whole.records:
+            message = "Documents with records or fields not scored, since the gold has only some"
+            notices.add("partial-records", message, gold.place)
         if is_linked(gold) or gold.entities == ():  # where there is no entity, any link is wrong
             links.add(gold, predicted)
             scored.update(["links"] if is_linked(gold) and is_linked(predicted) else [])
@@ -57,14 +62,14 @@ def score_pairs(
     if not scored:
         raise SpanloreError(
             "nothing to score: the gold and the predictions share no annotated layer. "
-            'Give labelled documents, with "entities" in JSONL or tags in CoNLL.'
+            'Give labelled documents, with "entities" or "records" in JSONL, or tags in CoNLL.'
         )
     scores = Scores({name: scorer.as_data() for name, (_, scorer) in scorers.items() if name in scored})
     if "links" in scored:
         scores["links"] = links.as_data()
     if marks := attributes.as_data():
         scores["attributes"] = marks
-    for layer in scores.keys() & {"entities", "relations"} if calibrated is not None else ():
+    for layer in scores.keys() & {"entities", "relations", "records"} if calibrated is not None else ():
         scores[layer]["calibrated"] = layer in (calibrated or ())
     scores.notices = notices
     return scores

@@ -15,6 +15,9 @@ class Counts:
     predicted: int = 0
     gold: int = 0
 
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(self.correct + other.correct, self.predicted + other.predicted, self.gold + other.gold)
+
     def as_data(self) -> dict[str, Any]:
         precision = self.correct / self.predicted if self.predicted else 0.0
         recall = self.correct / self.gold if self.gold else 0.0
@@ -36,9 +39,7 @@ class LabelCounts:
             counts.correct += item in gold and item in predicted
 
     def total(self) -> Counts:
-        return Counts(
-            *map(sum, zip(*(vars(counts).values() for counts in self._by_label.values()), strict=True))
-        )
+        return sum(self._by_label.values(), Counts())
 
     def as_data(self) -> dict[str, Any]:
         labels = {label: counts.as_data() for label, counts in sorted(self._by_label.items())}

@@ -1,10 +1,10 @@
 """What a prediction got wrong, item by item."""
 
-from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from spanlore.core.document import Document, Entity, Relation, Span, is_linked
+from spanlore.scoring.matching import matched
 from spanlore.scoring.relations import relation_key
 
 ERROR_KINDS = ("missed", "spurious", "wrong_boundary", "wrong_label")
@@ -72,24 +72,8 @@ def _paired(
     missing: Sequence[Item], extra: Sequence[Item], kind: str, parts: Callable[[Item], Collection[Hashable]]
 ) -> Iterator[Mistake]:
     """Those that share the largest part are paired first, as a mistake of this `kind`."""
-    owners = defaultdict[Hashable, list[int]](list)
-    for number, item in enumerate(missing):
-        for part in parts(item):
-            owners[part].append(number)
-    rivals = []
-    for guess, item in enumerate(extra):
-        for number, shared in Counter(
-            owner for part in parts(item) for owner in owners.get(part, ())
-        ).items():
-            rivals.append(
-                (-shared / (len(parts(item)) + len(parts(missing[number])) - shared), number, guess)
-            )
-    partners: dict[int, int] = {}
-    taken = set()
-    for _, number, guess in sorted(rivals):
-        if number not in partners and guess not in taken:
-            partners[number] = guess
-            taken.add(guess)
+    partners = matched(missing, extra, parts)
+    taken = set(partners.values())
     for number, item in enumerate(missing):
         yield (
             Mistake(kind, item, extra[partners[number]])

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 from spanlore import formats
-from spanlore.core.document import Document, anchors, as_gold, looked_for, with_annotated
+from spanlore.core.document import LAYERS, Document, anchors, as_gold, looked_for, with_annotated
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.methods.catalogue import Kind
 from spanlore.methods.gold import labels_in
@@ -24,7 +24,7 @@ def labelled(
     drafts: bool = False,
 ) -> list[Layout]:
     """The documents that annotate one of a method's `layers`."""
-    layouts, where = [], ""
+    layouts, where, has_records = [], "", False
     for document in formats.documents_of(source, notices):
         where = where or document.origin
         layout = Layout.of(document if drafts else as_gold(document))
@@ -34,17 +34,22 @@ def labelled(
             notices.add("unannotated", "Documents skipped because they are not annotated", document.place)
         else:
             layouts.append(layout)
-        if any(getattr(document, layer) for layer in {"relations", "clusters"}.difference(layers)):
-            notices.add(
-                "other-layers", "Documents whose relations or clusters this method ignores", document.place
-            )
+        if any(getattr(document, layer) for layer in LAYERS.keys() - layers):
+            message = "Documents whose relations, clusters or records this method ignores"
+            notices.add("other-layers", message, document.place)
+        has_records |= bool(document.records)
     spellings: dict[str, str] = {}
     for label in labels_in(layouts):
         if (first := spellings.setdefault(label.casefold(), label)) != label:
             notices.add("label-case", "Labels that differ only in case, learnt as two", f"{first}, {label}")
     if not any(all_empty or getattr(layout.document, layer) for layout in layouts for layer in layers):
+        if has_records:
+            raise SpanloreError(
+                "only the span method learns records. Leave --method and --preset out.", where
+            )
         raise SpanloreError(
-            'found no labelled entities. Give JSONL with "entities", or tagged CoNLL columns.', where
+            'found no labelled entities. Give JSONL with "entities" or "records", or tagged CoNLL columns.',
+            where,
         )
     return layouts
 
@@ -71,6 +76,8 @@ def sampled(corpora: Sequence[list[Layout]], count: int, seed: int) -> list[list
     drawn = [kept for corpus in corpora if (kept := [layout for layout in corpus if id(layout) in chosen])]
     if labels_in(layouts) and not labels_in(list(chain(*drawn))):
         raise SpanloreError(f"the {count} sampled documents have no entities. Give a larger --sample.")
+    if not any(next(layout.document.spans(), None) for layout in chain(*drawn)) and layouts:
+        raise SpanloreError(f"the {count} sampled documents have no annotations. Give a larger --sample.")
     return drawn
 
 

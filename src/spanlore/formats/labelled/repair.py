@@ -46,4 +46,7 @@ def repaired(document: Document, notices: Notices) -> Document:
     mended = document.mapped(mend)
     layers: dict[str, Any] = {name: once_each(layer) for name, layer in mended.layers().items()}
     layers["clusters"] = mended.clusters and [once_each(cluster) for cluster in mended.clusters]
+    layers["records"] = mended.records and [
+        replace(record, fields=tuple(once_each(record.fields))) for record in layers["records"]
+    ]
     return replace(mended, **layers)
