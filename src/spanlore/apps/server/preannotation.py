@@ -18,8 +18,8 @@ from spanlore.core.document import Document, Span
 from spanlore.core.errors import SpanloreError
 from spanlore.formats.labelled.reviews.adding import add_labels_in, uncertainty
 from spanlore.formats.labelled.reviews.renames import Renames
+from spanlore.formats.labelled.reviews.sentences import Content, Item, shared_out, span_of
 from spanlore.formats.labelled.reviews.tables import EDITED, GIVEN, UNPREDICTED, rows
-from spanlore.formats.labelled.sentence_records import Content, Record, shared_out, span_of
 
 CHUNK = 100  # sentences of one document that are read together
 _BATCH = 25  # sentences: few, since requests wait behind them
@@ -147,7 +147,7 @@ def _among(ids: Iterable[int]) -> str:
     return f"id IN ({', '.join(map(str, ids))})"
 
 
-def _text_of(db: sqlite3.Connection, chunk: Chunk) -> tuple[Document, tuple[list[Record], int]]:
+def _text_of(db: sqlite3.Connection, chunk: Chunk) -> tuple[Document, tuple[list[Item], int]]:
     """With its sentences, and the offset at which it begins in its document."""
     whole, first = documents.unannotated(db, chunk.document), chunk.number * CHUNK
     query = "SELECT id, start, end FROM sentences WHERE document = ? AND position BETWEEN ? AND ? ORDER BY position"
@@ -158,7 +158,7 @@ def _text_of(db: sqlite3.Connection, chunk: Chunk) -> tuple[Document, tuple[list
     return whole.sliced([part])[0], (sentences, part.start)
 
 
-def _save(db: sqlite3.Connection, sentences: list[Record], contents: list[Content], source: str) -> None:
+def _save(db: sqlite3.Connection, sentences: list[Item], contents: list[Content], source: str) -> None:
     """Not to a sentence that someone has edited meanwhile."""
     contents = list(map(Renames(db).content, contents))
     add_labels_in(db, contents)

@@ -15,7 +15,7 @@ from spanlore.apps.server.training import Trainer
 from spanlore.core.document import Document
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.formats.labelled.reviews.adding import add_document
-from spanlore.formats.labelled.sentence_records import sentence_spans
+from spanlore.formats.labelled.reviews.sentences import sentence_spans
 
 
 class Project:

@@ -13,8 +13,8 @@ from spanlore.core.errors import Notices
 from spanlore.core.links import is_certain
 from spanlore.formats.jsonl import from_record
 from spanlore.formats.labelled.reviews.adding import searchable
+from spanlore.formats.labelled.reviews.sentences import Item
 from spanlore.formats.labelled.reviews.tables import rows
-from spanlore.formats.labelled.sentence_records import Record
 from spanlore.text.layout import Layout
 
 _WITH_STATE = {
@@ -35,7 +35,7 @@ class Filter(NamedTuple):
     label: str = ""
 
 
-def _guesses_apart(entity: Record) -> Record:
+def _guesses_apart(entity: Item) -> Item:
     """Checking a sentence makes its links gold, so a doubtful one is shown as a candidate, to accept or leave."""
     links = entity.get("links") or []
     guesses = [link for link in links if not is_certain(Link(link["id"], score=link.get("score")))]
@@ -63,7 +63,7 @@ def matching(db: sqlite3.Connection, wanted: Filter) -> list[int]:
     ]
 
 
-def listed(db: sqlite3.Connection, numbers: Sequence[int]) -> list[Record]:
+def listed(db: sqlite3.Connection, numbers: Sequence[int]) -> list[Item]:
     query = """
         SELECT d.id AS number, name, file, opening, sentences,
             sum(state = 'checked') AS checked, sum(state = 'skipped') AS skipped

@@ -9,8 +9,8 @@ from spanlore.core.document import Span
 from spanlore.core.errors import SpanloreError
 from spanlore.formats.labelled.reviews.adding import add_labels_in
 from spanlore.formats.labelled.reviews.renames import Renames
+from spanlore.formats.labelled.reviews.sentences import Content, Scope, State, span_of
 from spanlore.formats.labelled.reviews.tables import EDITED, rows
-from spanlore.formats.labelled.sentence_records import Content, Scope, State, span_of
 
 _CHANGING = ("state", "version", "source", "reviewer", "scope", "content")
 

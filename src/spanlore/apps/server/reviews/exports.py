@@ -9,8 +9,8 @@ from spanlore.apps.server.reviews import labels
 from spanlore.apps.server.reviews.edits import latest
 from spanlore.core.document import Document
 from spanlore.formats.labelled.reviews import checked, stored
+from spanlore.formats.labelled.reviews.sentences import Content, Item, Scope, Sentence, assembled, runs
 from spanlore.formats.labelled.reviews.tables import EDITED, UNPREDICTED
-from spanlore.formats.labelled.sentence_records import Content, Record, Scope, Sentence, assembled, runs
 
 # Neighbours stay together, since they share names and relations.
 _BLOCK = "(document + position / 10)"
@@ -76,7 +76,7 @@ def as_shown(db: sqlite3.Connection) -> list[Document]:
     ]
 
 
-def _as_exported(db: sqlite3.Connection, condition: str) -> Iterator[tuple[int, Record, list[Sentence], int]]:
+def _as_exported(db: sqlite3.Connection, condition: str) -> Iterator[tuple[int, Item, list[Sentence], int]]:
     """Without evidence, which quotes other texts than the document's."""
     retired = labels.retired(db)
 

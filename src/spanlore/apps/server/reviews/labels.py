@@ -8,8 +8,8 @@ from spanlore.core.errors import SpanloreError
 from spanlore.core.labels import LabelMeaning
 from spanlore.formats.labelled.reviews.adding import COREFERENCE, Kind, add_labels
 from spanlore.formats.labelled.reviews.renames import Renames
+from spanlore.formats.labelled.reviews.sentences import Content, Scope
 from spanlore.formats.labelled.reviews.tables import rows
-from spanlore.formats.labelled.sentence_records import Content, Scope
 
 
 def listed(db: sqlite3.Connection) -> list[dict[str, Any]]:

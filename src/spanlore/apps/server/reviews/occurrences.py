@@ -13,8 +13,8 @@ import regex
 from spanlore.apps.server.reviews import documents
 from spanlore.apps.server.reviews.edits import Change
 from spanlore.core.document import Span
+from spanlore.formats.labelled.reviews.sentences import Content, Item, span_of
 from spanlore.formats.labelled.reviews.tables import EDITED, GIVEN, UNPREDICTED, rows
-from spanlore.formats.labelled.sentence_records import Content, Record, span_of
 from spanlore.text.names import name_key, name_parts, same_name
 from spanlore.text.words import split_words
 
@@ -38,14 +38,12 @@ class Preview(NamedTuple):
     Checked sentences that are `disagreeing` stay as they were checked.
     """
 
-    places: list[Record]
+    places: list[Item]
     disagreeing: int
     last: int | None
 
 
-def preview(
-    db: sqlite3.Connection, name: str, entity: Record, after: int, until: int | None = None
-) -> Preview:
+def preview(db: sqlite3.Connection, name: str, entity: Item, after: int, until: int | None = None) -> Preview:
     """The places that would get `entity`'s label and links, in the sentences between two ids."""
     word = max(re.findall(r"\w+", name_key(name)), key=len, default="")
     query = """SELECT s.*, name FROM sentences AS s JOIN documents AS d ON d.id = document
@@ -68,7 +66,7 @@ def preview(
     return Preview(places, disagreeing, until)
 
 
-def changes_at(db: sqlite3.Connection, places: Sequence[Place], entity: Record) -> list[Change]:
+def changes_at(db: sqlite3.Connection, places: Sequence[Place], entity: Item) -> list[Change]:
     """Of the sentences that nobody has changed since they were previewed."""
     changes = []
     for (sentence, version), group in groupby(sorted(places), lambda place: place[:2]):
@@ -82,7 +80,7 @@ def changes_at(db: sqlite3.Connection, places: Sequence[Place], entity: Record) 
     return changes
 
 
-def _described(row: Record, text: str, span: Span, name: str, content: Content) -> Record:
+def _described(row: Item, text: str, span: Span, name: str, content: Content) -> Item:
     """With the text around it, what it replaces, and any reason to doubt it."""
     before, phrase, after = text[row["start"] : span.start], text[slice(*span)], text[span.end : row["end"]]
     doubt = None
@@ -132,7 +130,7 @@ def _is_used_as(phrase: str, name: str) -> bool:
     return has_bare_edges and not is_common_word and _SEPARATORS.intersection(phrase) <= set(name)
 
 
-def _with_entity(content: Content, new: Record, checked: bool) -> Content:
+def _with_entity(content: Content, new: Item, checked: bool) -> Content:
     """It replaces predictions that lie inside it, and gives way to a longer name and to a person's decision."""
     span = span_of(new)
     rivals = [entity for entity in content["entities"] if span_of(entity).overlaps(span)]

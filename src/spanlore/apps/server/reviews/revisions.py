@@ -10,8 +10,8 @@ from spanlore.apps.server.reviews import documents
 from spanlore.core.document import Document, Span
 from spanlore.core.errors import Notices
 from spanlore.formats.labelled.reviews.adding import add_document, is_worked_on, key_of
+from spanlore.formats.labelled.reviews.sentences import Item, span_of
 from spanlore.formats.labelled.reviews.tables import rows
-from spanlore.formats.labelled.sentence_records import Record, span_of
 
 # By which a corrected document is known, the surest first.
 _SIGNS: tuple[Callable[[Document], str | None], ...] = (
@@ -69,12 +69,12 @@ def _paired(new: dict[str, Document], stale: dict[int, Document]) -> dict[str, i
     return numbers
 
 
-def _sentences(db: sqlite3.Connection, number: int) -> list[Record]:
+def _sentences(db: sqlite3.Connection, number: int) -> list[Item]:
     return rows(db, "SELECT * FROM sentences WHERE document = ? ORDER BY position", number)
 
 
 def _carry_over(
-    db: sqlite3.Connection, old: list[Record], old_text: str, new: list[Record], new_text: str
+    db: sqlite3.Connection, old: list[Item], old_text: str, new: list[Item], new_text: str
 ) -> None:
     """To the sentences whose text is unchanged. One that loses a relation into a changed sentence is open again."""
     texts = (
@@ -83,7 +83,7 @@ def _carry_over(
     blocks = SequenceMatcher(None, next(texts), next(texts)).get_matching_blocks()
     pairs = [(old[a + step], new[b + step]) for a, b, size in blocks for step in range(size)]
 
-    def moved(item: Record, among: list[tuple[Record, Record]]) -> Record | None:
+    def moved(item: Item, among: list[tuple[Item, Item]]) -> Item | None:
         shifts = (now["start"] - was["start"] for was, now in among if span_of(was).contains(span_of(item)))
         return None if (by := next(shifts, None)) is None else item | span_of(item).shifted(by)._asdict()
 

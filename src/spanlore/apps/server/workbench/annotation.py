@@ -13,7 +13,7 @@ from spanlore.apps.server.reviews import documents, edits, exports, occurrences
 from spanlore.apps.server.workbench.shared import LabelName, Number, Reviewer, download, with_overview
 from spanlore.formats.json_objects import Text, json_line
 from spanlore.formats.jsonl import EntityRecord, RelationRecord, to_record
-from spanlore.formats.labelled.sentence_records import Content, Scope, State
+from spanlore.formats.labelled.reviews.sentences import Content, Scope, State
 
 
 class Mention(BaseModel):

@@ -15,7 +15,7 @@ from spanlore.apps.server.workbench.shared import Number, Reviewer, Words, ask_f
 from spanlore.core.document import Document
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.formats.json_objects import Text
-from spanlore.formats.labelled.sentence_records import sentence_spans
+from spanlore.formats.labelled.reviews.sentences import sentence_spans
 
 MOST_PASTED, PAGE_SIZE = 100_000, 50
 

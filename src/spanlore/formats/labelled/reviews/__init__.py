@@ -11,8 +11,8 @@ from pathlib import Path
 from spanlore.core.document import Document, Span
 from spanlore.core.errors import SpanloreError
 from spanlore.formats.labelled.reviews.migration import migrated
+from spanlore.formats.labelled.reviews.sentences import Item, Sentence, runs, without_guesses
 from spanlore.formats.labelled.reviews.tables import APPLICATION_ID
-from spanlore.formats.labelled.sentence_records import Record, Sentence, runs, without_guesses
 from spanlore.formats.request import Request
 
 
@@ -27,7 +27,7 @@ def checked(db: sqlite3.Connection, condition: str = "TRUE") -> Iterator[tuple[i
         yield from ((number, without_guesses(run)) for run in runs(record, sentences, count))
 
 
-def stored(db: sqlite3.Connection, condition: str) -> Iterator[tuple[int, Record, list[Sentence], int]]:
+def stored(db: sqlite3.Connection, condition: str) -> Iterator[tuple[int, Item, list[Sentence], int]]:
     """Of each document: its number and record, the sentences that meet a condition, and how many it has in all."""
     query = f"SELECT document, position, start, end, content, scope FROM sentences WHERE {condition}"
     for number, rows in groupby(db.execute(f"{query} ORDER BY document, position"), lambda row: int(row[0])):

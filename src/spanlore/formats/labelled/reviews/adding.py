@@ -14,8 +14,8 @@ from spanlore.core.document import Document, Span
 from spanlore.core.errors import Notices
 from spanlore.formats.jsonl import to_record
 from spanlore.formats.labelled.reviews.renames import Renames
+from spanlore.formats.labelled.reviews.sentences import Content, Item, Scope, shared_out, span_of
 from spanlore.formats.labelled.reviews.tables import EDITED, GIVEN, UNPREDICTED, rows
-from spanlore.formats.labelled.sentence_records import Content, Record, Scope, shared_out, span_of
 from spanlore.text.names import folded, short_hash
 from spanlore.text.words import without_surrogates
 
@@ -137,5 +137,5 @@ def _add_annotations(
             )
 
 
-def is_worked_on(sentence: Record) -> bool:
+def is_worked_on(sentence: Item) -> bool:
     return bool(sentence["source"] == EDITED or sentence["reviewer"])

@@ -11,8 +11,8 @@ from spanlore.core.document import Document, Entity, Link
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.formats.jsonl import from_record
 from spanlore.formats.labelled.reviews.adding import add_document, searchable
+from spanlore.formats.labelled.reviews.sentences import sentence_spans, without_guesses
 from spanlore.formats.labelled.reviews.tables import EDITED, FORMAT_VERSION, create
-from spanlore.formats.labelled.sentence_records import sentence_spans, without_guesses
 
 _FILE_IN_NAME = re.compile(r"(.+\.[A-Za-z]+)( #\d+)?")
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from spanlore.formats.labelled.sentence_records import Content, Record, Scope, span_of
+from spanlore.formats.labelled.reviews.sentences import Content, Item, Scope, span_of
 
 
 class Renames:
@@ -19,8 +19,8 @@ class Renames:
         if not self.new_names:
             return content
 
-        def renamed(kind: str, items: list[Record]) -> list[Record]:
-            distinct: dict[tuple[object, ...], Record] = {}
+        def renamed(kind: str, items: list[Item]) -> list[Item]:
+            distinct: dict[tuple[object, ...], Item] = {}
             for item in items:
                 label, ends = (
                     self.name(kind, item["label"]),

@@ -12,7 +12,7 @@ from spanlore.core.errors import Notices
 from spanlore.formats.jsonl import from_record, to_record
 from spanlore.text.layout import Layout
 
-Record = dict[str, Any]
+Item = dict[str, Any]
 State = Literal["open", "checked", "skipped"]
 _OF_THE_WHOLE = ("word_offsets", "sentence_offsets", "page_offsets")
 
@@ -20,9 +20,9 @@ _OF_THE_WHOLE = ("word_offsets", "sentence_offsets", "page_offsets")
 class Content(TypedDict):
     """As in the JSONL, with the document's offsets. A relation lies with its head; a mention has a `cluster`."""
 
-    entities: list[Record]
-    relations: list[Record]
-    mentions: list[Record]
+    entities: list[Item]
+    relations: list[Item]
+    mentions: list[Item]
 
 
 class Scope(TypedDict):
@@ -61,12 +61,12 @@ def shared_out(document: Document, sentences: Sequence[Span], offset: int = 0) -
     ]
     contents = [Content(entities=[], relations=[], mentions=[]) for _ in sentences]
 
-    def add(layer: Literal["entities", "relations", "mentions"], item: Record, span: Span) -> None:
+    def add(layer: Literal["entities", "relations", "mentions"], item: Item, span: Span) -> None:
         at = bisect_right(sentences, span.start, key=lambda sentence: sentence.start) - 1
         if sentences[at].contains(span):
             contents[at][layer].append(item)
 
-    def moved(item: Record) -> Record:
+    def moved(item: Item) -> Item:
         kept = {key: value for key, value in item.items() if key not in ("text", "page")}
         return kept | span_of(item).shifted(offset)._asdict()
 
@@ -80,7 +80,7 @@ def shared_out(document: Document, sentences: Sequence[Span], offset: int = 0) -
     return contents
 
 
-def assembled(record: Record, contents: Sequence[Content], scope: Scope) -> Document:
+def assembled(record: Item, contents: Sequence[Content], scope: Scope) -> Document:
     """The text in `record` with these annotations. A relation needs both its ends."""
     entities = [entity for content in contents for entity in content["entities"]]
     mentions = [mention for content in contents for mention in content["mentions"]]
@@ -88,7 +88,7 @@ def assembled(record: Record, contents: Sequence[Content], scope: Scope) -> Docu
     known = named | set(map(span_of, mentions))
     relations = [r for content in contents for r in content["relations"] if known >= _ends(r)]
     needed = set[Span]().union(*map(_ends, relations)) - named
-    by_cluster = defaultdict[int, list[Record]](list)
+    by_cluster = defaultdict[int, list[Item]](list)
     for mention in mentions:
         by_cluster[mention["cluster"]].append(span_of(mention)._asdict())
     clusters = [
@@ -103,7 +103,7 @@ def assembled(record: Record, contents: Sequence[Content], scope: Scope) -> Docu
     return from_record(record | layers, "", Notices())
 
 
-def runs(record: Record, sentences: Sequence[Sentence], count: int) -> Iterator[Document]:
+def runs(record: Item, sentences: Sequence[Sentence], count: int) -> Iterator[Document]:
     """Neighbours among `sentences` as one document. It is the whole one if they are all `count` of its sentences."""
     for _, group in groupby(enumerate(sentences), lambda numbered: numbered[1].position - numbered[0]):
         run = [sentence for _, sentence in group]
@@ -136,7 +136,7 @@ def without_guesses(document: Document) -> Document:
     )
 
 
-def span_of(item: Record) -> Span:
+def span_of(item: Item) -> Span:
     return Span(item["start"], item["end"])
 
 
@@ -149,5 +149,5 @@ def _common(scopes: Sequence[Scope]) -> Scope:
     )
 
 
-def _ends(relation: Record) -> set[Span]:
+def _ends(relation: Item) -> set[Span]:
     return {span_of(relation["head"]), span_of(relation["tail"])}
