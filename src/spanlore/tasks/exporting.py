@@ -117,7 +117,9 @@ def _as_graphs(model: Model, graphs: Path, typical: list[Document], int8: bool) 
     recorder = Recorder(method.network)
     probe = KINDS[method.name].predictor_on(recorder, method.settings, method.inventory, None)
     probe.predict([Document(_PROBES[0]), *typical[:_TYPICAL]])
-    if recorder.one_way:  # the probe may have had no unsure name
+    if hasattr(probe, "exercise"):
+        probe.exercise()
+    elif recorder.one_way:  # the probe may have had no unsure name
         recorder.run("prompts", np.zeros((2, method.encoder.width), np.float32))
     blocks = model.keys is not None or recorder.one_way
     graphs.mkdir()

@@ -1,12 +1,15 @@
 """An encoder that reads an input together with passages, each subword marked with a type."""
 
-from collections.abc import Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from spanlore.backends.network import Indices, Reading, encoder_inputs, inputs_behind, runs_behind
 from spanlore.backends.torch.encoder import Encoder
+from spanlore.backends.torch.packing import Packing, SideBySide, Visibility
 from spanlore.core.errors import SpanloreError
 from spanlore.text.tags import Tag
 from spanlore.text.windows import Block
@@ -41,11 +44,55 @@ def read_blocks(
     encoder: Encoder, examples: Sequence[Sequence[Block]], types: Tensor | None, one_way: bool
 ) -> Tensor:
     """Each example is an input and the blocks behind it. Returns [examples, subwords, width], the input first."""
-    blocks = list(chain(*examples))
-    ids = torch.tensor([subword for block in blocks for subword in block.ids], device=encoder.device)
+    parts = [
+        [[first], *(runs_behind(rest) if one_way else ([own] for own in rest))] for first, *rest in examples
+    ]
+    lengths = [[sum(len(block.ids) for block in part) for part in example] for example in parts]
+    ids, kinds, positions, blocks = _joined(encoder, map(encoder_inputs, examples))
+    plan = Packing.of(lengths, one_way, encoder.device)
+    plan = replace(plan, positions=positions, blocks=blocks if one_way else None)
+    return plan.by_example(encoded(encoder, ids, kinds, types, plan))
+
+
+def read_keeping(encoder: Encoder, inputs: Sequence[Block], types: Tensor | None) -> Iterator[Reading]:
+    lengths, kept = [len(block.ids) for block in inputs], list[Tensor]()
+    ids, kinds, *_ = _joined(encoder, (encoder_inputs([block]) for block in inputs))
+    plan = Packing.of([[length] for length in lengths], True, encoder.device)
+    vectors = encoded(encoder, ids, kinds, types, plan, kept).cpu().split(lengths)
+    pasts = zip(*(torch.split_with_sizes_copy(own, lengths, 2) or () for own in kept), strict=True)
+    return map(Reading, inputs, map(Tensor.numpy, vectors), pasts)
+
+
+def read_behind(
+    encoder: Encoder, examples: Sequence[tuple[Reading, Sequence[Block]]], types: Tensor | None
+) -> list[Tensor]:
+    runs = [(reading, inputs_behind(reading, run)) for reading, own in examples for run in runs_behind(own)]
+    ids, kinds, *columns = _joined(encoder, (inputs for _, inputs in runs))
+    positions, blocks = (column.split([len(inputs[0]) for _, inputs in runs]) for column in columns)
+    plan = SideBySide(list(map(Visibility.behind, positions, blocks, (reading.past for reading, _ in runs))))
+    sizes = [sum(len(block.ids) for block in own) for _, own in examples]
+    return list(encoded(encoder, ids, kinds, types, plan).split(sizes))
+
+
+def encoded(
+    encoder: Encoder,
+    ids: Tensor,
+    kinds: Tensor,
+    types: Tensor | None,
+    plan: Packing | Visibility | SideBySide,
+    kept: list[Tensor] | None = None,
+) -> Tensor:
+    """A row's subwords and their rows of `types` -> [subwords, width]. `kept` takes the keys and values."""
     embedded = encoder.model.get_input_embeddings()(ids)
     if types is not None:
-        embedded = embedded + types.index_select(
-            0, ids.new_tensor([kind for block in blocks for kind in block.types])
-        )
-    return encoder.packed(embedded, [[len(block.ids) for block in example] for example in examples], one_way)
+        embedded = embedded + types.index_select(0, kinds)
+    positions = encoder.first_position + plan.positions
+    output = encoder.model(
+        inputs_embeds=embedded[None], position_ids=positions[None], packing=plan, kept=kept
+    )
+    vectors: Tensor = output.last_hidden_state[0].float()
+    return vectors
+
+
+def _joined(encoder: Encoder, inputs: Iterable[Sequence[Indices]]) -> Sequence[Tensor]:
+    return torch.from_numpy(np.concatenate(list(inputs), axis=1)).to(encoder.device).unbind()

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from spanlore.backends.network import encoder_inputs
+from spanlore.backends.torch.blocks import encoded
 from spanlore.backends.torch.encoder import Encoder
 from spanlore.backends.torch.packing import Visibility, visible
 from spanlore.text.windows import Block
@@ -43,11 +44,4 @@ class MarkerReader(nn.Module):
         ids, types, positions, blocks = (
             torch.from_numpy(column).to(encoder.device) for column in encoder_inputs(example)
         )
-        embedded = encoder.model.get_input_embeddings()(ids) + self.types.index_select(0, types)
-        output = encoder.model(
-            inputs_embeds=embedded[None],
-            position_ids=encoder.first_position + positions[None],
-            packing=Visibility(positions, visible(blocks, one_way=True)),
-        )
-        vectors: Tensor = output.last_hidden_state[0].float()
-        return vectors
+        return encoded(encoder, ids, types, self.types, Visibility(positions, visible(blocks, one_way=True)))

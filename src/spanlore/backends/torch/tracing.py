@@ -4,7 +4,7 @@ import inspect
 import json
 import logging
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
-from spanlore.backends.network import Vectors, encoder_inputs
+from spanlore.backends.network import Reading, Vectors, encoder_inputs
 from spanlore.backends.onnx import ENCODER, FACTS, TOKENIZER, Graph
+from spanlore.backends.torch.blocks import encoded
 from spanlore.backends.torch.packing import Visibility, visible
 from spanlore.backends.torch.runner import TorchFrozen, TorchKeys, TorchNetwork
 from spanlore.backends.torch.smoothing import smooth
@@ -41,6 +42,11 @@ class Recorder(TorchNetwork):
         self.examples += examples
         return super().read(examples)
 
+    def read_keeping(self, inputs: Iterable[Block]) -> Iterator[Reading]:
+        """Without a past, so that the blocks behind are noted with their input."""
+        blocks = list(inputs)
+        return map(Reading, blocks, self.read([block] for block in blocks))
+
     def run(self, layer: str, *arrays: NDArray[Any]) -> Vectors:
         self.calls.setdefault(layer, arrays)
         return super().run(layer, *arrays)
@@ -55,23 +61,34 @@ class _OneExample(nn.Module):
         self.encoder.set_precision("float32")
         self.types = None if network.reader is None else network.reader.types.detach().cpu()
         self._visible = partial(visible, one_way=network.one_way) if blocks else lambda _: None
-        self._with_input = isinstance(network, TorchKeys)
+        self._with_input, self._keeps = isinstance(network, TorchKeys), network.one_way
 
-    def forward(self, ids: Tensor, types: Tensor, positions: Tensor, blocks: Tensor) -> Tensor:
-        """Four of [subwords] -> [subwords, width]"""
-        model = self.encoder.model
-        words = model.get_input_embeddings()(ids)
+    def forward(
+        self, ids: Tensor, types: Tensor, positions: Tensor, blocks: Tensor, *past: Tensor
+    ) -> list[Tensor]:
+        """Four of [subwords] -> [subwords, width]. A `one_way` network also takes and gives keys and values."""
+        kept: list[Tensor] = []
         if self.encoder.packs:
-            embedded = words if self.types is None else words + self.types.index_select(0, types)
-            output = model(
-                inputs_embeds=embedded[None],
-                position_ids=self.encoder.first_position + positions[None],
-                packing=Visibility(positions, self._visible(blocks)),
+            plan = (
+                Visibility.behind(positions, blocks, past)
+                if past
+                else Visibility(positions, self._visible(blocks))
             )
+            vectors = encoded(self.encoder, ids, types, self.types, plan, kept if self._keeps else None)
         else:
-            output = model(input_ids=ids[None])
-        vectors: Tensor = output.last_hidden_state[0]
-        return torch.cat([words, vectors], dim=1) if self._with_input else vectors
+            vectors = self.encoder.model(input_ids=ids[None]).last_hidden_state[0]
+        if self._with_input:
+            vectors = torch.cat([self.encoder.model.get_input_embeddings()(ids), vectors], dim=1)
+        return [vectors, *kept]
+
+    @torch.no_grad()
+    def inputs(self, example: Sequence[Block], earlier: int = 0) -> list[NDArray[Any]]:
+        """For `forward`, with a past of `earlier` subwords if it takes one."""
+        arrays = encoder_inputs(example)
+        if not (earlier and self._keeps):
+            return arrays
+        _, *past = self(*map(torch.from_numpy, encoder_inputs([Block([5] * earlier, [0] * earlier)])))
+        return [*arrays, *(own.contiguous().numpy() for own in past)]
 
 
 def write_graphs(network: TorchNetwork, path: Path, blocks: bool = False, int8: bool = False) -> None:
@@ -85,11 +102,9 @@ def write_graphs(network: TorchNetwork, path: Path, blocks: bool = False, int8: 
     calls, examples = (network.calls, network.examples) if isinstance(network, Recorder) else ({}, [])
     module = _OneExample(network, blocks).eval()
     if int8:
-        inputs = [
-            map(torch.from_numpy, encoder_inputs(example)) for example in examples[:_SMOOTHING_EXAMPLES]
-        ]
+        inputs = [map(torch.from_numpy, module.inputs(example)) for example in examples[:_SMOOTHING_EXAMPLES]]
         smooth(module, lambda: [module(*arrays) for arrays in inputs])
-    _trace(module, encoder_inputs([block] * (1 + blocks)), file)
+    _trace(module, module.inputs([block] * (1 + blocks), len(block.ids) + 2), file)
     _check_vectors(module, file, network.positions, blocks)
     if int8:
         _quantise(file)
@@ -109,7 +124,7 @@ def write_graphs(network: TorchNetwork, path: Path, blocks: bool = False, int8: 
 def _trace(module: nn.Module, arrays: Sequence[NDArray[Any]], file: Path, device: Any = "cpu") -> None:
     names = [f"input{place}" for place in range(len(arrays))]
     axes = {
-        name: {axis: f"{name}_{axis}" for axis in range(array.ndim)}
+        name: {axis: f"{name}_{axis}" for axis in _free_axes(array)}
         for name, array in zip(names, arrays, strict=True)
     }
     inputs = tuple(torch.from_numpy(array).to(device) for array in arrays)
@@ -120,8 +135,13 @@ def _trace(module: nn.Module, arrays: Sequence[NDArray[Any]], file: Path, device
         try:  # the tracing exporter is deprecated, but takes seconds where its successor takes minutes
             export(dynamic_axes=axes, dynamo=False)
         except (TypeError, NotImplementedError):
-            shapes = tuple(dict.fromkeys(range(array.ndim), torch.export.Dim.AUTO) for array in arrays)
+            shapes = tuple(dict.fromkeys(_free_axes(array), torch.export.Dim.AUTO) for array in arrays)
             export(dynamic_shapes=_like_arguments(module, shapes), external_data=False, verbose=False)
+
+
+def _free_axes(array: NDArray[Any]) -> Sequence[int]:
+    """Keys and values, which alone have four axes, vary only in their subwords."""
+    return [2] if array.ndim == 4 else range(array.ndim)
 
 
 def _like_arguments(module: nn.Module, shapes: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -136,12 +156,13 @@ def _like_arguments(module: nn.Module, shapes: tuple[Any, ...]) -> tuple[Any, ..
 
 
 @torch.no_grad()
-def _check_vectors(module: nn.Module, file: Path, positions: int, blocks: bool) -> None:
+def _check_vectors(module: _OneExample, file: Path, positions: int, blocks: bool) -> None:
     """Tracing can freeze a length into the graph, which then answers wrongly at others."""
     graph = Graph(file)
     for length in (min(wanted, positions // 2) for wanted in _CHECKED_LENGTHS):
-        arrays = encoder_inputs([Block([5 + at % 50 for at in range(length)], [0] * length)] * (1 + blocks))
-        expected = module(*map(torch.from_numpy, arrays)).numpy()
+        block = Block([5 + at % 50 for at in range(length)], [0] * length)
+        arrays = module.inputs([block] * (1 + blocks), length // 4)
+        expected = module(*map(torch.from_numpy, arrays))[0].numpy()
         try:
             difference = np.abs(graph(*arrays) - expected).max()
         except Exception:  # onnxruntime's errors have no common base
