@@ -63,13 +63,13 @@ def _document(item: Any, request: Request, key: Any, where: str) -> Document:
         item = jsonl.from_record(text_rows.plain(item), where, Notices())
     elif isinstance(item, Mapping):
         columns = text_rows.text_columns(list(map(str, item)), request, where)
-        filled = [name for name in columns if not _is_missing(item[name])]
+        filled = [name for name in columns if not is_missing(item[name])]
         if not filled:
             raise SpanloreError('the text is empty. Drop the row, or fill it with "".', where)
         item = text_rows.from_row(
             {name: item[name] for name in item if name in filled or name not in columns}, filled, where
         )
-    elif _is_missing(item):
+    elif is_missing(item):
         raise SpanloreError('the text is empty. Drop the row, or fill it with "".', where)
     elif not isinstance(item, Document):
         item = Document(item, origin="" if isinstance(item, str) and key is None else where)
@@ -81,6 +81,6 @@ def _document(item: Any, request: Request, key: Any, where: str) -> Document:
     )
 
 
-def _is_missing(cell: Any) -> bool:
+def is_missing(cell: Any) -> bool:
     """pandas has four ways to say so, and its NA cannot be compared."""
     return not isinstance(cell, str | Document) and str(cell) in ("None", "nan", "<NA>", "NaT")

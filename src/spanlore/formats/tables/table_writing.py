@@ -107,3 +107,8 @@ def _inert(cell: Any) -> Any:
     """A spreadsheet would run a cell that begins as a formula."""
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{cell}" if is_formula and not _NEGATIVE_NUMBER.fullmatch(cell) else cell
+
+
+def unescaped(cell: str) -> str:
+    """A cell as it was before it was made safe for a spreadsheet."""
+    return cell[1:] if _inert(cell[1:]) == cell else cell
