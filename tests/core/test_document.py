@@ -3,7 +3,7 @@ from dataclasses import fields
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spanlore.core.document import LAYERS, Document, Entity, Relation, Span
+from spanlore.core.document import LAYERS, Document, Entity, Field, Record, Relation, Span
 from spanlore.core.groups import merged_groups
 
 ADA, ORVO, SHE, IT = Span(0, 3), Span(11, 15), Span(17, 20), Span(26, 28)
@@ -12,6 +12,7 @@ MEMO = Document(
     entities=[Entity(*ADA, "PER", score=0.5), Entity(*ORVO, "ORG")],
     relations=[Relation(ADA, ORVO, "joined"), Relation(SHE, ORVO, "runs")],
     clusters=[[ADA, SHE], [ORVO, IT]],
+    records=[Record("hire", Span(4, 10), (Field("who", *ADA), Field("where", *ORVO)))],
 )
 
 
@@ -36,7 +37,9 @@ def test_a_span_that_goes_takes_its_relations_along_and_leaves_its_cluster():
         "entities": (Entity(*ORVO, "ORG"),),
         "relations": (Relation(SHE, ORVO, "runs"),),
         "clusters": ((SHE,), (ORVO, IT)),
+        "records": (Record("hire", Span(4, 10), (Field("where", *ORVO),)),),
     }
+    assert rest.records[0].annotated_roles == ("where",)
 
 
 def test_a_slice_has_what_lies_wholly_inside_it():

@@ -23,6 +23,7 @@ from spanlore.core.errors import SpanloreError
 from spanlore.core.links import best_link
 
 __all__ = ["LAYERS", "MARKS", "Document", "Entity", "Evidence", "Field", "Link", "Record", "Relation", "Span"]
+_LABEL_LISTS = ("annotated_labels", "annotated_record_labels")
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,8 @@ class Document:
     `words` and `sentences` are boundaries that the source gave, and `pages` the offset at which each page
     starts. `extra` holds the source's other keys, and `origin` its file and line. With `annotated_labels`,
     only entities of those labels were looked for. `drafted_by` marks a draft, which nobody has checked, and names
-    its sources. With `partial_records`, the text may hold more records than are given.
+    its sources. With `partial_records`, the text may hold more records than are given. With
+    `annotated_record_labels`, only records of those labels were looked for.
     """
 
     text: str
@@ -49,6 +51,7 @@ class Document:
     drafted_by: tuple[str, ...] | None = field(default=None, repr=False)
     records: Sequence[Record] | None = None
     partial_records: bool = field(default=False, repr=False)
+    annotated_record_labels: Sequence[str] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
@@ -72,8 +75,8 @@ class Document:
                 yield from LAYERS[name].spans(annotation)
 
     def unannotated(self) -> "Document":
-        no_layers: dict[str, Any] = dict.fromkeys(LAYERS)
-        return replace(self, **no_layers, annotated_labels=None, drafted_by=None, partial_records=False)
+        no_layers: dict[str, Any] = dict.fromkeys((*LAYERS, *_LABEL_LISTS))
+        return replace(self, **no_layers, drafted_by=None, partial_records=False)
 
     def mapped(self, move: Callable[[Span], Span | None], **changes: Any) -> "Document":
         """With each annotated span where `move` puts it, and other fields, such as the text, as in `changes`.
@@ -130,10 +133,11 @@ class Document:
         ]
 
     def _frozen_layers(self) -> Iterator[tuple[str, tuple[Any, ...]]]:
-        if isinstance(self.annotated_labels, str):
-            raise SpanloreError("annotated_labels is a list of labels, not one string.", self.place)
-        if self.annotated_labels is not None:
-            yield "annotated_labels", tuple(sorted(set(self.annotated_labels)))
+        for name in _LABEL_LISTS:
+            if isinstance(labels := getattr(self, name), str):
+                raise SpanloreError(f"{name} is a list of labels, not one string.", self.place)
+            if labels is not None:
+                yield name, tuple(sorted(set(labels)))
         if self.pages is not None:
             yield "pages", tuple(sorted(self.pages))
         with_text: dict[str, Callable[[Any], Any]] = {"entities": self._placed, "records": self._filled}
@@ -205,9 +209,19 @@ def looked_for(document: Document, label: str) -> bool:
     return document.annotated_labels is None or label in document.annotated_labels
 
 
+def looked_for_records(document: Document, label: str) -> bool:
+    """Whether it says something that the document has no record of this label somewhere."""
+    labels = document.annotated_record_labels
+    return (
+        document.records is not None and not document.partial_records and (labels is None or label in labels)
+    )
+
+
 def has_all_records(document: Document) -> bool:
     """Whether no record, and no field of one, was left unmarked."""
-    return not document.partial_records and all(r.annotated_roles is None for r in document.records or ())
+    if document.partial_records or document.annotated_record_labels is not None:
+        return False
+    return all(record.annotated_roles is None for record in document.records or ())
 
 
 def with_annotated(document: Document, labels: Iterable[str]) -> Document:

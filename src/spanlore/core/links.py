@@ -1,12 +1,12 @@
 """Which term an entity is shown with: its link, or else a guess that is called one."""
 
-from spanlore.core.annotations import Entity, Link
+from spanlore.core.annotations import Entity, Field, Link
 
 LEAST_LINK_SCORE = 0.9  # below it, a term is a guess even if a file lists it under `links`
 
 
-def best_link(entity: Entity) -> Link | None:
-    return next((link for link in entity.links or () if is_certain(link)), None)
+def best_link(item: Entity | Field) -> Link | None:
+    return next((link for link in item.links or () if is_certain(link)), None)
 
 
 def best_candidate(entity: Entity) -> Link | None:

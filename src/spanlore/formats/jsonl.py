@@ -98,6 +98,7 @@ class DocumentRecord(_Record):
     clusters: list[list[_Span]] | None = None
     records: list[EventRecord] | None = None
     partial_records: bool | None = None
+    annotated_record_labels: list[Label] | None = None
     word_offsets: list[Span] | None = None
     sentence_offsets: list[Span] | None = None
     page_offsets: list[int] | None = None
@@ -138,6 +139,7 @@ def from_record(record: Any, where: str, notices: Notices) -> Document:
         clusters=None if row.clusters is None else [[m.span for m in cluster] for cluster in row.clusters],
         records=None if row.records is None else list(map(record_of, row.records)),
         partial_records=bool(row.partial_records),
+        annotated_record_labels=row.annotated_record_labels,
         words=row.word_offsets,
         sentences=row.sentence_offsets,
         pages=row.page_offsets,
@@ -175,6 +177,7 @@ def to_record(document: Document) -> dict[str, Any]:
         clusters=document.clusters and [[m._asdict() for m in cluster] for cluster in document.clusters],
         records=document.records and list(map(_event_record, document.records)),
         partial_records=document.partial_records or None,
+        annotated_record_labels=document.annotated_record_labels,
         word_offsets=document.words,
         sentence_offsets=document.sentences,
         page_offsets=document.pages,

@@ -17,7 +17,7 @@ _NAMES = {
     "link-sources": "links' sources",
     "candidates": "candidates",
     "annotated": "annotated_labels; read them back with --annotated",
-    "partial": "partial_records and annotated_roles, so that their records look complete",
+    "partial": "marks of what was not annotated, so that their records look complete",
     "values": "typed values",
 }
 EVERYTHING = frozenset(_NAMES)

@@ -43,7 +43,7 @@ _ALL = EVERYTHING | {"drafts"}
 _VIEW = _ALL - {"annotated"}  # a page or a table, which is not read back
 _TABLE = _VIEW - {"records"}
 _BASICS = {"id", "keys", "entities", "relations"}
-_BRAT = {"id", "entities", "relations", "clusters", "attributes", "links", "link-sources"}
+_BRAT = {"id", "entities", "relations", "clusters", "records", "attributes", "links", "link-sources"}
 WRITERS = {
     ".jsonl": Writer(jsonl.write, _ALL),
     ".txt": Writer(plain.write, EVERYTHING - {*LAYERS, "annotated"}),
@@ -53,7 +53,7 @@ WRITERS = {
     ".entities.csv": Writer(spreadsheet.write_entities, _TABLE),
     ".triples.csv": Writer(spreadsheet.write_triples, _TABLE - {"candidates"}),
     ".graphml": Writer(graph.write_graphml, _TABLE - {"candidates"}),
-    ".dygie.jsonl": Writer(dygie.write, _BASICS | {"clusters"}),
+    ".dygie.jsonl": Writer(dygie.write, _BASICS | {"clusters", "records"}),
     ".spert.json": Writer(spert.write, _BASICS),
     ".conll2012": Writer(conll2012.write, {"id", "entities", "clusters"}),
     ".label-studio.json": Writer(label_studio.write, _BASICS | {"scores", "attributes", "links", "drafts"}),

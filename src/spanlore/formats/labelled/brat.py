@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -13,6 +14,7 @@ from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.files import encoding_of, numbered_lines
 from spanlore.core.groups import merged_groups
 from spanlore.core.links import is_certain
+from spanlore.formats.labelled.brat_events import EVENT, add_events, numbered
 from spanlore.formats.labelled.offsets import RawSpan
 from spanlore.formats.labelled.standoff import Standoff, resolved, standoffs_in
 from spanlore.formats.request import Request
@@ -23,14 +25,15 @@ _TEMPLATE = """[entities]
 {relations}Equiv Arg1:<ENTITY>, Arg2:<ENTITY>, <REL-TYPE>:symmetric-transitive
 <OVERLAP> Arg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>
 [events]
-[attributes]
+{events}[attributes]
 {attributes}"""
 _MENTION = "_mention"  # brat gives every span a type; this one marks a span that is no entity
 _SPAN = re.compile(r"(T\S*)\s+(\S+)\s+(\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\s(.*))?")
 _RELATION = re.compile(r"(R\S*)\s+(\S+)\s+([^\s:]+):(\S+)\s+([^\s:]+):(\S+)(?:\s.*)?")
 _NORMALISATION = re.compile(r"N\S*\s+\S+\s+(\S+)\s+(\S+:\S+)(?:\s(.*))?")
 _ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+)\s+(\S+)(?:\s+(\S.*?))?\s*")
-_MARKS = {"negation": "negated", "negated": "negated", "speculation": "uncertain", "uncertain": "uncertain"}
+_MARKS = dict.fromkeys(("negation", "negated"), "negated")
+_MARKS |= dict.fromkeys(("speculation", "speculated", "uncertain"), "uncertain")
 _VALUES = {None: True, "true": True, "false": False}
 # brat wants every id to name its database. Ours is "terms", followed by the link's source if it has one.
 _TERM = re.compile(r"terms(?:\.([^:]+))?:(.*)")
@@ -54,18 +57,25 @@ def read_together(paths: Iterable[Path], request: Request) -> Iterator[Document]
 
 def write(documents: Iterable[Document], folder: Path, notices: Notices) -> None:
     folder.mkdir()
-    types: dict[str, set[str]] = {"entities": set(), "relations": set(), "attributes": set()}
+    types = {name: set[str]() for name in ("entities", "relations", "events", "attributes")}
     for number, document in enumerate(documents, start=1):
         stem = re.sub(r"[^\w-]+", "_", Path(str(document.id or "")).stem)[:40]
         name = f"{number:06}-{stem}".rstrip("-")
         (folder / f"{name}.txt").write_bytes(document.text.encode(errors="replace"))
-        if document.entities is not None or any(document.layers().values()):
+        if (document.entities, document.records) != (None, None) or any(document.layers().values()):
             lines = "".join(_lines(document, types, notices))
             (folder / f"{name}.ann").write_bytes(lines.encode(errors="replace"))
     configuration = _TEMPLATE.format(
         entities="".join(f"{label}\n" for label in sorted(types["entities"])),
         relations="".join(f"{label} Arg1:<ENTITY>, Arg2:<ENTITY>\n" for label in sorted(types["relations"])),
-        attributes="".join(_declared(types["attributes"])),
+        events="".join(
+            f"{label} {', '.join(f'{role}*:<ENTITY>' for role in roles)}\n"
+            for label, roles in _grouped(types["events"])
+        ),
+        attributes="".join(
+            f"{name} Arg:<ANY>, Value:{'|'.join(values)}\n" if values else f"{name} Arg:<ANY>\n"
+            for name, values in _grouped(types["attributes"])
+        ),
     )
     (folder / CONFIGURATION).write_bytes(configuration.encode(errors="replace"))
 
@@ -73,8 +83,8 @@ def write(documents: Iterable[Document], folder: Path, notices: Notices) -> None
 def holds_only_output(folder: Path) -> bool:
     """Whether each file is one that `write` made: the configuration, or a text in its numbering with its .ann."""
     stems = sorted(text.stem for text in folder.glob("*.txt"))
-    numbered = [stem for n, stem in enumerate(stems, start=1) if re.fullmatch(rf"{n:06}(-[\w-]+)?", stem)]
-    written = {CONFIGURATION, *(stem + suffix for stem in numbered for suffix in (".txt", ".ann"))}
+    ours = [stem for n, stem in enumerate(stems, start=1) if re.fullmatch(rf"{n:06}(-[\w-]+)?", stem)]
+    written = {CONFIGURATION, *(stem + suffix for stem in ours for suffix in (".txt", ".ann"))}
     has_configuration = (folder / CONFIGURATION).exists()
     return all(has_configuration and path.name in written and path.is_file() for path in folder.iterdir())
 
@@ -87,7 +97,7 @@ def _standoff(path: Path, request: Request) -> Standoff:
         )
     standoff = Standoff(request.text(source, newline=""), str(annotations), str(source))
     lost: set[str] = set()
-    relations, groups = [], []
+    relations, groups, events = [], [], []
     # A few names are too little to guess an encoding from, so the text's serves unless theirs is plain.
     is_unicode = not request.encoding and encoding_of(annotations).startswith("utf")
     for number, line in numbered_lines(annotations, None if is_unicode else request.encoding_of(source)):
@@ -110,11 +120,15 @@ def _standoff(path: Path, request: Request) -> Standoff:
         elif attribute := _ATTRIBUTE.fullmatch(line):
             name, key, value = attribute.groups()
             standoff.attributes[key][_MARKS.get(name.lower(), name)] = _VALUES.get(value, value)
+        elif event := EVENT.fullmatch(line):
+            lost.add(event[1])
+            events.append((event, where))
         elif line.startswith("*"):
             groups.append(line.split()[2:])
         elif line[:1] in ("E", "A", "M", "N", "#"):
             lost.add(line.split()[0])
-            notices.add("other-annotation", "Events and notes left out", where)
+            standoff.partial_records |= line[0] == "E"
+            notices.add("other-annotation", "Notes, and events without a trigger, left out", where)
         elif line.strip():
             raise SpanloreError(
                 f"found {line[:80]!r}, which is no brat annotation. Mend or remove it.", where
@@ -129,6 +143,7 @@ def _standoff(path: Path, request: Request) -> Standoff:
             standoff.attributes[standoff.relations[-1]] = standoff.attributes[name]
     clusters = merged_groups([key for key in group if key not in lost] for group in groups)
     standoff.clusters = [cluster for cluster in clusters if len(cluster) > 1]
+    add_events(standoff, events, lost, notices)
     return standoff
 
 
@@ -139,29 +154,47 @@ def _link(code: str, name: str | None) -> Link:
 
 
 def _lines(document: Document, types: dict[str, set[str]], notices: Notices) -> Iterator[str]:
-    def one_word(label: str, layer: str) -> str:
-        types[layer].add(word := "_".join(label.split()))
+    def one_word(label: str, layer: str = "") -> str:
+        word = "_".join(label.split())
+        if layer:
+            types[layer].add(word)
         if word != label:
             notices.add("label-spaces", "Labels written with _ for each space", label)
         return word
 
+    records = document.records or ()
+    fields = [field for record in records for field in record.fields]
     spans = [(entity.span, entity.label) for entity in document.entities or ()]
-    spans += [(span, _MENTION) for span in sorted(set(document.spans()) - {span for span, _ in spans})]
+    mentions = {*replace(document, records=None).spans(), *(field.span for field in fields)}
+    spans += [(span, _MENTION) for span in sorted(mentions - {span for span, _ in spans})]
     keys = {span: f"T{number}" for number, (span, _) in enumerate(spans, start=1)}
-    for number, (span, label) in enumerate(spans, start=1):
+    triggers = list(dict.fromkeys((record.anchor, record.label) for record in records))
+    trigger_keys = {trigger: f"T{number}" for number, trigger in enumerate(triggers, start=len(spans) + 1)}
+    for number, (span, label) in enumerate([*spans, *triggers], start=1):
         parts = list(re.compile(r"[^\r\n]+").finditer(document.text, *span))
         offsets = ";".join(f"{part.start()} {part.end()}" for part in parts)
-        yield f"T{number}\t{one_word(label, 'entities')} {offsets}\t{' '.join(part[0] for part in parts)}\n"
+        word = one_word(label, "entities" if number <= len(spans) else "")
+        yield f"T{number}\t{word} {offsets}\t{' '.join(part[0] for part in parts)}\n"
     entities = list(enumerate(document.entities or (), start=1))
-    links = ((at, link) for at, entity in entities for link in filter(is_certain, entity.links or ()))
-    for number, (at, link) in enumerate(links, start=1):
+    linked = {keys[field.span]: field.links for field in fields if field.links}
+    linked |= {f"T{at}": entity.links for at, entity in entities if entity.links}
+    links = ((key, link) for key, several in linked.items() for link in filter(is_certain, several))
+    for number, (key, link) in enumerate(links, start=1):
         database = f"terms.{link.source}" if link.source else "terms"
         code = ":".join(quote(part, errors="replace") for part in (database, link.id))
-        yield f"N{number}\tReference T{at} {code}\t{' '.join((link.name or '').split())}\n"
+        yield f"N{number}\tReference {key} {code}\t{' '.join((link.name or '').split())}\n"
     for number, r in enumerate(document.relations or (), start=1):
         yield f"R{number}\t{one_word(r.label, 'relations')} Arg1:{keys[r.head]} Arg2:{keys[r.tail]}\t\n"
+    for number, record in enumerate(records, start=1):
+        label, roles = "_".join(record.label.split()), [one_word(field.role) for field in record.fields]
+        types["events"].update(f"{label} {role}" for role in ("", *roles))
+        arguments = (
+            f" {role}:{keys[f.span]}" for role, f in zip(numbered(roles), record.fields, strict=True)
+        )
+        yield f"E{number}\t{label}:{trigger_keys[record.anchor, record.label]}{''.join(arguments)}\n"
     owners = [(f"T{at}", e.attributes) for at, e in entities]
     owners += [(f"R{at}", r.attributes) for at, r in enumerate(document.relations or (), start=1)]
+    owners += [(f"E{at}", record.attributes) for at, record in enumerate(records, start=1)]
     given = ((key, *item) for key, attributes in owners for item in attributes.items())
     for number, (key, name, value) in enumerate(given, start=1):
         name = "_".join(name.split())
@@ -177,8 +210,7 @@ def _lines(document: Document, types: dict[str, set[str]], notices: Notices) -> 
         yield f"*\tEquiv {' '.join(keys[mention] for mention in cluster)}\n"
 
 
-def _declared(attributes: set[str]) -> Iterator[str]:
-    """From names with their values to the lines of the configuration."""
-    for name, group in groupby(sorted(pair.split(" ") for pair in attributes), itemgetter(0)):
-        values = "|".join(value for _, value in group if value)
-        yield f"{name} Arg:<ANY>, Value:{values}\n" if values else f"{name} Arg:<ANY>\n"
+def _grouped(pairs: set[str]) -> Iterator[tuple[str, list[str]]]:
+    """Of "name value" pairs, each name with its values."""
+    for name, group in groupby(sorted(pair.split(" ") for pair in pairs), itemgetter(0)):
+        yield name, [value for _, value in group if value]

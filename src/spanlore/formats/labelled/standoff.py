@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from spanlore.core.document import Document, Entity, Link, Relation, Span, text_order
+from spanlore.core.document import Document, Entity, Field, Link, Record, Relation, Span, text_order
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.formats.json_objects import Schema
 from spanlore.formats.jsonl import passed_through
@@ -26,6 +26,37 @@ class SpanRecord(Schema):
         return RawSpan(self.start, self.end, self.text if isinstance(self.text, str) else None)
 
 
+class Event(NamedTuple):
+    """Its trigger and arguments are spans' keys. In `incomplete_roles`, an argument was left out."""
+
+    label: str
+    trigger: Hashable
+    arguments: list[tuple[str, Hashable]]
+    incomplete_roles: set[str]
+    attributes: dict[str, Any]
+
+
+class Layers(NamedTuple):
+    """What some document of an export has. `roles` are by an event's label."""
+
+    entities: bool
+    relations: bool
+    clusters: bool
+    roles: Mapping[str, set[str]]
+
+    @classmethod
+    def of(cls, standoffs: Sequence["Standoff"]) -> "Layers":
+        roles: dict[str, set[str]] = {}
+        for event in (event for standoff in standoffs for event in standoff.events):
+            roles.setdefault(event.label, set()).update(role for role, _ in event.arguments)
+        return cls(
+            not roles or any(s.labels for s in standoffs),
+            any(s.relations for s in standoffs),
+            any(s.clusters for s in standoffs),
+            roles,
+        )
+
+
 @dataclass
 class Standoff:
     """A document whose offsets are not yet in code points. A span without a label is no entity."""
@@ -40,6 +71,8 @@ class Standoff:
     spans: dict[Hashable, tuple[RawSpan, list[str]]] = field(default_factory=dict)
     relations: list[tuple[Hashable, Hashable, str]] = field(default_factory=list)
     clusters: Sequence[Sequence[Hashable]] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    partial_records: bool = False
     links: dict[Hashable, tuple[Link, ...]] = field(default_factory=dict)
     # By a span's key, or by a relation as it stands in `relations`.
     attributes: defaultdict[Hashable, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
@@ -58,7 +91,7 @@ class Standoff:
             raise SpanloreError(f"two spans have the id {key!r}. Give each its own.", self.where)
         all_labels += labels
 
-    def document(self, counting: str, has_relations: bool, has_clusters: bool) -> Document:
+    def document(self, counting: str, layers: Layers) -> Document:
         spans = dict(zip(self.spans, offsets.spans_under(self.text, self.raw_spans, counting), strict=True))
         for (start, end, stored), span in zip(self.raw_spans, spans.values(), strict=True):
             if stored is not None and not offsets.holds(self.text, span, stored):
@@ -68,11 +101,22 @@ class Standoff:
                     self.where,
                 )
 
-        def at(key: Hashable) -> Span:
+        def at(key: Hashable, owner: str = "a relation") -> Span:
             if key not in spans:
-                message = f"a relation points at {key!r}, which is no span. Add or remove it."
+                message = f"{owner} points at {key!r}, which is no span. Add or remove it."
                 raise SpanloreError(message, self.where)
             return spans[key]
+
+        def record(event: Event) -> Record:
+            fields = (Field(r, *at(key, "an event"), links=self.links.get(key)) for r, key in event.arguments)
+            lost = event.incomplete_roles
+            return Record(
+                event.label,
+                at(event.trigger, "an event"),
+                tuple(fields),
+                attributes=event.attributes,
+                annotated_roles=tuple(sorted(layers.roles[event.label] - lost)) if lost else None,
+            )
 
         entities = [
             Entity(*spans[key], label, links=self.links.get(key), attributes=self.attributes[key])
@@ -84,13 +128,15 @@ class Standoff:
             for head, tail, label in self.relations
         ]
         clusters = [sorted(map(at, keys)) for keys in self.clusters]
-        has_relations &= bool(relations) or (self.has_relations and self.annotated_labels is None)
+        has_relations = bool(relations) or (self.has_relations and self.annotated_labels is None)
         return Document(
             self.text,
             id=self.id,
-            entities=sorted(entities, key=text_order) if self.annotated else None,
-            relations=relations if has_relations and self.annotated else None,
-            clusters=clusters if has_clusters and self.annotated else None,
+            entities=sorted(entities, key=text_order) if layers.entities and self.annotated else None,
+            relations=relations if layers.relations and has_relations and self.annotated else None,
+            clusters=clusters if layers.clusters and self.annotated else None,
+            records=list(map(record, self.events)) if layers.roles and self.annotated else None,
+            partial_records=self.partial_records and bool(layers.roles),
             extra=passed_through(self.extra),
             origin=self.where,
             annotated_labels=self.annotated_labels,
@@ -98,14 +144,14 @@ class Standoff:
 
 
 def resolved(source: Iterable[Standoff], request: Request) -> Iterator[Document]:
-    """No tool says whether relations were looked for: they were, if some document of the file has one."""
+    """No tool says whether relations or events were looked for: they were, if some document of the file has one."""
     standoffs = list(source)
     asked = [request.offsets] if request.offsets else None
     if not asked:
         _recompose(standoffs, request.notices)
     best = [asked or offsets.best_countings(s.text, s.raw_spans) for s in standoffs]
     shared = set(offsets.COUNTINGS).intersection(*best)
-    has_relations, has_clusters = any(s.relations for s in standoffs), any(s.clusters for s in standoffs)
+    layers = Layers.of(standoffs)
     labelled = {s.text for s in standoffs if s.spans}
     for standoff, countings in zip(standoffs, best, strict=True):
         text, where = standoff.text, standoff.where
@@ -118,7 +164,7 @@ def resolved(source: Iterable[Standoff], request: Request) -> Iterator[Document]
             if counting != offsets.CODE_POINTS and not asked:
                 message = f"Documents whose offsets were read as {counting} (--offsets overrides)"
                 request.notices.add(counting, message, where)
-            yield standoff.document(counting, has_relations, has_clusters)
+            yield standoff.document(counting, layers)
 
 
 def _recompose(standoffs: Sequence[Standoff], notices: Notices) -> None:
