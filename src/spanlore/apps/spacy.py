@@ -13,7 +13,10 @@ import spanlore
 
 
 class Component:
-    """Sets `doc.ents`, all entities in `doc.spans["sc"]`, and the whole result in `doc.user_data["spanlore"]`."""
+    """Sets `doc.ents`, all entities in `doc.spans["sc"]`, and the whole result in `doc.user_data["spanlore"]`.
+
+    Each record is `doc.spans["record_N"]`: its fields, labelled by role, with its own keys as the group's `attrs`.
+    """
 
     def __init__(self, model: "spanlore.Extractor", min_score: float) -> None:
         self._model, self._min_score = model, min_score
@@ -29,7 +32,13 @@ class Component:
         found = self._model.extract_many((doc.text for doc in sources), min_score=self._min_score)
         for doc, document in zip(docs, found, strict=True):
             annotate(doc, document)
-            doc.user_data["spanlore"] = to_record(document)
+            doc.user_data["spanlore"] = result = to_record(document)
+            for number, record in enumerate(result.get("records", ()), start=1):
+                doc.spans[name := f"record_{number}"] = [
+                    doc.char_span(f["start"], f["end"], f["role"], alignment_mode="expand")
+                    for f in record["fields"]
+                ]
+                doc.spans[name].attrs.update(record)
             yield doc
 
 

@@ -23,6 +23,7 @@ class Inventory(BaseModel):
     labels: list[str]
     overlap: Overlap = "flat"
     relation_labels: list[str] = []
+    record_roles: dict[str, list[str]] = {}  # by a record's label
     coreference: bool = False
     worded: bool = False  # whether it takes new labels by their words
     line_walls: bool = False  # whether its entities end with a list's line or a table's cell

@@ -14,6 +14,7 @@ def model_card(manifest: Mapping[str, Any]) -> str:
         "encoder": encoder,
         "entity labels": inventory["labels"],
         "relation labels": inventory.get("relation_labels", []),
+        "records and their roles": inventory.get("record_roles", {}),
         "coreference": inventory.get("coreference", False),
         "looks names up": manifest["knowledge_base"] is not None,
         "calibrated scores": bool(manifest["calibration"]),

@@ -9,7 +9,7 @@ from spanlore.core.document import Document, Entity, Span, anchors
 
 
 class Marked(NamedTuple):
-    """An entity, a mention of a cluster (numbered from 1), or both; or else the end of a relation."""
+    """An entity, a mention of a cluster (numbered from 1), or both; or else a span of a relation or a record."""
 
     span: Span
     entity: Entity | None
@@ -57,6 +57,7 @@ def _items(document: Document) -> list[Marked]:
         Marked(entity.span, entity, numbers.pop(entity.span, None)) for entity in document.entities or ()
     ]
     ends = {end for relation in document.relations or () for end in (relation.head, relation.tail)}
+    ends.update(span for record in document.records or () for span in record.spans)
     return [
         *entities,
         *(Marked(span, None, numbers.get(span)) for span in (*numbers, *sorted(ends - anchors(document)))),

@@ -33,6 +33,11 @@ class _Labels:
         for relation in document.relations or ():
             ends = (" ".join(document.text[slice(*end)].split()) for end in (relation.head, relation.tail))
             self.names[relation.label][" → ".join(ends)] += 1
+        for record in document.records or ():
+            words = dict.fromkeys(field.text for field in record.fields) or [
+                document.text[slice(*record.anchor)]
+            ]
+            self.names[record.label][" ".join(" · ".join(words).split())] += 1
 
 
 def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
@@ -56,6 +61,7 @@ def framed(document: Document) -> str:
     out = io.StringIO()
     _write_documents([(document, ())], out, title="")
     rows = len(document.text) // 60 + document.text.count("\n") + len(document.relations or ())
+    rows += sum(len(record.spans) for record in document.records or ())
     style = f"width: 100%; height: {min(36, 10 + 2.2 * rows):.0f}em; border: 0; resize: vertical"
     return (
         f'<iframe sandbox title="Document" style="{style}" srcdoc="{html.escape(out.getvalue())}"></iframe>'
@@ -86,7 +92,7 @@ def _marked(document: Document, mistakes: Sequence[Any], evaluated: bool) -> dic
     items = (
         [item for mistake in mistakes for item in mistake[1:]]
         if evaluated
-        else [*(document.entities or ()), *(document.relations or ())]
+        else [*(document.entities or ()), *(document.relations or ()), *(document.records or ())]
     )
     return {
         "document": document,

@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from spanlore.core.document import Document, Entity, Relation, Span
+from spanlore.core.document import Document, Entity, Record, Relation, Span
 from spanlore.core.links import best_candidate, best_link
 from spanlore.report.marks import Marked, hue, marks
 from spanlore.report.printable import printable
@@ -40,6 +40,12 @@ def highlighted(document: Document) -> Text:
         shown.append(f"\n  {words(relation.head)} ")
         shown.append(printable(f"--{relation.label}{_marks_of(relation)}-->"), "bold")
         shown.append(f" {words(relation.tail)}")
+    for record in document.records or ():
+        shown.append(printable(f"\n  {record.label}{_marks_of(record)}: "), "bold")
+        shown.append(words(record.anchor))
+        for field in record.fields:
+            shown.append(printable(f"\n    {field.role}: "), "dim")
+            shown.append(words(field.span) + printable(f" = {link.id}" if (link := best_link(field)) else ""))
     for entity in document.entities or ():
         for passage in entity.evidence[:1]:
             shown.append(f"\n  {words(entity.span)}", "bold")
@@ -74,7 +80,7 @@ def _term_of(entity: Entity) -> str:
     return f", guess: {guess.name or guess.id}" if (guess := best_candidate(entity)) else ""
 
 
-def _marks_of(item: Entity | Relation) -> str:
+def _marks_of(item: Entity | Relation | Record) -> str:
     return "".join(f", {name}" for name, value in item.attributes.items() if value is True)
 
 

@@ -3,19 +3,19 @@
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from spanlore.core.document import Document, Entity, Relation, Span, is_linked
-from spanlore.scoring.matching import matched
+from spanlore.core.document import Document, Entity, Record, Relation, Span, is_linked
+from spanlore.scoring.matching import matched, record_parts
 from spanlore.scoring.relations import relation_key
 
 ERROR_KINDS = ("missed", "spurious", "wrong_boundary", "wrong_label")
 Cluster = tuple[Span, ...]
-Item = TypeVar("Item", Entity, Relation, Cluster)
+Item = TypeVar("Item", Entity, Relation, Cluster, Record)
 
 
 class Mistake(NamedTuple):
     kind: str
-    gold: Entity | Relation | Cluster | None
-    predicted: Entity | Relation | Cluster | None
+    gold: Entity | Relation | Cluster | Record | None
+    predicted: Entity | Relation | Cluster | Record | None
 
 
 def mistakes_in(gold: Document, predicted: Document, symmetric: Collection[str] = ()) -> Iterator[Mistake]:
@@ -33,6 +33,8 @@ def mistakes_in(gold: Document, predicted: Document, symmetric: Collection[str] 
         yield from _paired(
             sorted(right - found), sorted(found - right), "wrong_mentions", lambda cluster: cluster
         )
+    if gold.records is not None and predicted.records is not None:
+        yield from _record_mistakes(gold.records, predicted.records)
 
 
 def mistakes(gold: Iterable[Entity], predicted: Iterable[Entity]) -> Iterator[Mistake]:
@@ -66,6 +68,16 @@ def _relation_mistakes(
         [ours[key] for key in ours if key not in theirs] for ours, theirs in ((right, found), (found, right))
     )
     return _paired(missing, extra, "wrong_label_or_direction", lambda r: [frozenset((r.head, r.tail))])
+
+
+def _record_mistakes(gold: Sequence[Record], predicted: Sequence[Record]) -> Iterator[Mistake]:
+    same = set(gold) & set(predicted)
+    missing, extra = ([record for record in side if record not in same] for side in (gold, predicted))
+    for kind, right, guess in _paired(missing, extra, "wrong_fields", record_parts):
+        same_fields = (
+            isinstance(right, Record) and isinstance(guess, Record) and {*right.fields} == {*guess.fields}
+        )
+        yield Mistake("wrong_anchor" if same_fields else kind, right, guess)
 
 
 def _paired(

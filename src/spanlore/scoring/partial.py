@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from spanlore.core.document import Document, Record, has_all_records, looked_for
+from spanlore.core.document import Document, Record, has_all_records, looked_for, looked_for_records
 from spanlore.scoring.matching import matched, record_parts
 
 
@@ -33,7 +33,7 @@ def _with_judged_records(gold: Document, predicted: Document) -> Document:
     records = [
         _in_annotated_roles(judges[guess], record) if guess in judges else record
         for guess, record in enumerate(predicted.records)
-        if guess in judges or not gold.partial_records
+        if guess in judges or looked_for_records(gold, record.label)
     ]
     return replace(predicted, records=records)
 

@@ -1,4 +1,4 @@
-"""An attribute that was learnt: a linear model over the words around an entity or a relation."""
+"""An attribute that was learnt: a linear model over the words around an entity, a relation or an anchor."""
 
 import zlib
 from bisect import bisect_left, bisect_right
@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from pydantic import BaseModel
 
-from spanlore.core.document import Document, Entity, Relation, Span
+from spanlore.core.document import Document, Entity, Record, Relation, Span
 from spanlore.text.sentences import Sentences
 from spanlore.text.words import split_words
 
@@ -15,6 +15,7 @@ BUCKETS = 1 << 18
 _REACH = 300  # characters either side
 _WINDOWS, _PAIRS = (2, 4, 8, 16), 8  # words either side
 _AFFIX = 4
+Markable = Entity | Relation | Record
 
 
 class AttributeClassifier(BaseModel):
@@ -39,12 +40,12 @@ class Contexts:
         self._words = split_words(document.text)
         self._edges = sorted({0, len(document.text), *(at for e in document.entities or () for at in e.span)})
 
-    def sentence(self, item: Entity | Relation) -> str:
+    def sentence(self, item: Markable) -> str:
         return self._text[slice(*self._sentences.around(spans_of(item)[0], _REACH))]
 
-    def features(self, item: Entity | Relation) -> list[int]:
+    def features(self, item: Markable) -> list[int]:
         named = [f"label {item.label}"]
-        for role, span in enumerate(spans_of(item)):
+        for role, span in enumerate([item.anchor] if isinstance(item, Record) else spans_of(item)):
             words = self._spelled(span.start, min(span.end, span.start + _REACH))
             inside = {part for word in words for part in (*_parts(word), f"{word[:2]}-")}
             # The annotation's words count twice: "unchanged" denies itself.
@@ -70,7 +71,9 @@ class Contexts:
         return [self._text[start:end].lower() for start, end in words]
 
 
-def spans_of(item: Entity | Relation) -> tuple[Span, ...]:
+def spans_of(item: Markable) -> tuple[Span, ...]:
+    if isinstance(item, Record):
+        return item.spans
     return (item.span,) if isinstance(item, Entity) else (item.head, item.tail)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from spanlore.core.document import Document, Entity, Relation, Span, anchors, looked_for
 from spanlore.stages.edits import joined, with_entities
+from spanlore.stages.taught_records import TaughtRecords
 from spanlore.stages.taught_text import Match, TaughtText, masked
 from spanlore.text.layout import Layout
 
@@ -19,6 +20,7 @@ class Corrections:
     def __init__(self, documents: Sequence[Document], overlap: bool) -> None:
         documents = list(map(masked, documents))
         self._taught, self._overlap = TaughtText(documents), overlap
+        self._records = TaughtRecords(documents)
         self._by_word = {id(document): _by_first_word(document) for document in documents}
 
     def __call__(self, document: Document) -> Document:
@@ -31,7 +33,7 @@ class Corrections:
         overlay = _Overlay(layout, self._overlap)
         for match in matches:
             overlay.add_taught(match, *self._taught_in(match))
-        return overlay.over(document)
+        return overlay.over(replace(document, records=self._records.over(layout, matches)))
 
     def _taught_in(self, match: Match) -> tuple[list[Entity], list[Relation]]:
         unit, move = match.unit, match.moved

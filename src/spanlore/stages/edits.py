@@ -8,11 +8,14 @@ from spanlore.core.groups import merged_groups
 
 
 def with_entities(document: Document, entities: Iterable[Entity]) -> Document:
-    """Relations and mentions follow an entity whose boundary moved. A deleted one takes its relations along."""
+    """Relations and mentions follow an entity whose boundary moved. A deleted one takes its relations along.
+
+    Records stay as they are, since a field need be no entity.
+    """
     entities = sorted(entities, key=text_order)
     old, new = {entity.span for entity in document.entities or ()}, {entity.span for entity in entities}
     places = _successors(old - new, new)
-    moved = document.mapped(lambda span: places.get(span, span), entities=entities)
+    moved = document.mapped(lambda span: places.get(span, span), entities=entities, records=document.records)
     relations = dict.fromkeys(r for r in moved.relations or () if r.head != r.tail)
     # A word that is no longer an entity still refers to the same thing.
     clusters = (

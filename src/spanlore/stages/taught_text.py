@@ -53,7 +53,13 @@ def masked(document: Document) -> Document:
     words = layout.spelled()
     units = sorted({*pairwise(layout.sentences_outside_entities()), (0, len(words))} if words else ())
     digests = [[start, end, _opening(words[start]), _digest(words[start:end])] for start, end in units]
-    return replace(bare(document), text="".join(text), words=layout.words, extra={_DIGESTS: digests})
+    records = document.records and [  # a value, such as a date, would spell its words out
+        replace(record, fields=tuple(replace(field, value=None) for field in record.fields))
+        for record in document.records
+    ]
+    return replace(
+        bare(document), text="".join(text), records=records, words=layout.words, extra={_DIGESTS: digests}
+    )
 
 
 class TaughtText:

@@ -9,7 +9,7 @@ from itertools import combinations
 from typing import Any
 
 from spanlore import formats
-from spanlore.core.document import Document, anchors
+from spanlore.core.document import Document, anchors, has_all_records
 from spanlore.core.errors import Notices
 from spanlore.core.labels import label_text
 from spanlore.core.output import PathLike
@@ -37,7 +37,7 @@ def check(
         ):
             tally.add(document, notices)
     tally.related.warn(notices)
-    for counts in (tally.entities, tally.relations):
+    for counts in (tally.entities, tally.relations, tally.records, tally.roles):
         for label, count in counts.most_common():
             if count < _ENOUGH:
                 notices.add("few-examples", f"Labels with fewer than {_ENOUGH} examples", f"{label}: {count}")
@@ -55,6 +55,8 @@ def check(
         "entities": dict(tally.entities.most_common()),
         "relations": dict(tally.relations.most_common()),
         "clusters": tally.clusters,
+        "records": dict(tally.records.most_common()),
+        "roles": dict(tally.roles.most_common()),
         "findings": list(map(asdict, notices)),
     }
 
@@ -63,6 +65,7 @@ class _Tally:
     def __init__(self) -> None:
         self.documents = self.annotated = self.partly = self.clusters = 0
         self.entities, self.relations = Counter[str](), Counter[str]()
+        self.records, self.roles = Counter[str](), Counter[str]()
         self.phrases: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self.related = RelatedSentences()
         self._first_places: dict[int, str] = {}
@@ -72,18 +75,23 @@ class _Tally:
         self.documents += 1
         if document.drafted_by is not None:
             notices.add("draft", "Drafts, which nobody has checked", place)
-        self.annotated += (document.entities, document.relations, document.clusters) != (None, None, None)
-        self.partly += document.annotated_labels is not None
+        self.annotated += bool(document.layers())
+        self.partly += document.annotated_labels is not None or not has_all_records(document)
         self.clusters += len(document.clusters or ())
         self.relations.update(relation.label for relation in document.relations or ())
         for entity in document.entities or ():
             self.entities[entity.label] += 1
             self.phrases[" ".join(entity.text.split())].setdefault(entity.label, place)
-            words = layout.words_of(entity.span)
-            if words.start >= words.end or layout.characters(words) != entity.span:
-                notices.add(
-                    "misaligned", "Spans that begin or end inside a word", f"{place}: {entity.text[:40]!r}"
-                )
+        spans = [entity.span for entity in document.entities or ()]
+        for record in document.records or ():
+            self.records[record.label] += 1
+            self.roles.update(field.role for field in record.fields)
+            spans += dict.fromkeys(record.spans)
+        for span in spans:
+            words = layout.words_of(span)
+            if words.start >= words.end or layout.characters(words) != span:
+                where = f"{place}: {document.text[slice(*span)][:40]!r}"
+                notices.add("misaligned", "Spans that begin or end inside a word", where)
         _check_pairs(document, notices)
         self.related.add(layout)
         sentences = [

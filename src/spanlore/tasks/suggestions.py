@@ -24,7 +24,7 @@ def suggest(
 ) -> list[Document]:
     """Sentences of `texts` with the model's annotations, the most useful first.
 
-    A sentence is worth the doubt in its entities. A rare label counts for more, and a name counts for less
+    A sentence is worth the doubt in its annotations. A rare label counts for more, and a name counts for less
     each time that the training examples or an earlier suggestion hold it. With no model, `texts` are drafts,
     and the doubt is their sources' disagreement.
     """
@@ -43,9 +43,10 @@ def suggest(
             return _doubt(entity.score) * rarity / (1 + 2 * names[name_key(entity.text)])
 
         entities = {name_key(entity.text): entity for entity in document.entities or ()}.values()
-        return (
-            sum(map(of, entities)) + sum(_doubt(relation.score) for relation in document.relations or ()) / 2
-        )
+        records = document.records or ()
+        links = [_doubt(relation.score) for relation in document.relations or ()]
+        links += (_doubt(field.score) for record in records for field in record.fields)
+        return sum(map(of, entities)) + sum(_doubt(record.score) for record in records) + sum(links) / 2
 
     fresh = (s for s in _sentences(texts, drafts=source is None) if not provenance.has_seen(s.text))
     shortlist: dict[str, Document] = {}

@@ -3,15 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
+from typing import Any
 
 from spanlore import formats
-from spanlore.core.document import Document, Entity, Link, looked_for, text_order
+from spanlore.core.document import Document, Entity, Field, Link, Record, looked_for, text_order
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.scoring import aligned
+from spanlore.scoring.matching import matched, record_parts
 
 
 def vote(*predictions: formats.Source) -> Iterator[Document]:
-    """The entities that more than half of the predictions have, each scored by its share of the votes.
+    """The entities, records and fields that more than half of the predictions have, scored by their share.
 
     A vote that a draft takes part in is a draft. A label counts as looked for if most predictions looked for it.
     """
@@ -28,12 +31,50 @@ def vote(*predictions: formats.Source) -> Iterator[Document]:
             if 2 * len(copies) > len(documents)
         ]
         drafts = [document.drafted_by for document in documents if document.drafted_by is not None]
+        with_records = sum(document.records is not None for document in documents)
+        has_entities = not with_records or any(document.entities is not None for document in documents)
         yield replace(
             documents[0].unannotated(),
-            entities=sorted(winners, key=text_order),
-            annotated_labels=_looked_for_by_most(documents),
+            entities=sorted(winners, key=text_order) if has_entities else None,
+            annotated_labels=_looked_for_by_most(documents) if has_entities else None,
+            records=_agreed_records(documents) if 2 * with_records > len(documents) else None,
             drafted_by=tuple(dict.fromkeys(name for names in drafts for name in names)) if drafts else None,
         )
+
+
+def _agreed_records(documents: Sequence[Document]) -> list[Record]:
+    """Models often differ on an anchor or a field, so the records that are most alike count as one."""
+    groups: list[list[Record]] = []
+    for records in (document.records or () for document in documents):
+        partners = matched(
+            [[record] for record in records], groups, lambda group: set().union(*map(record_parts, group))
+        )
+        for number, record in enumerate(records):
+            if number in partners:
+                groups[partners[number]].append(record)
+            else:
+                groups.append([record])
+    agreed = (_agreed_record(group, len(documents)) for group in groups if 2 * len(group) > len(documents))
+    return sorted(agreed, key=lambda record: (record.anchor, record.label))
+
+
+def _agreed_record(copies: Sequence[Record], voters: int) -> Record:
+    votes = defaultdict[Field, list[Field]](list)
+    for field in (field for record in copies for field in record.fields):
+        votes[field].append(field)
+
+    def by_most(values: Sequence[Any], among: int) -> list[Any]:
+        return [value for at, value in enumerate(values) if 2 * values[at:].count(value) > among]
+
+    fields = []
+    for field, same in votes.items():
+        if 2 * len(same) > voters:
+            linked = [copy.links for copy in same if copy.links is not None]
+            links = tuple(dict.fromkeys(by_most([*chain(*linked)], len(linked)))) if linked else None
+            fields.append(replace(field, score=len(same) / voters, links=links))
+    anchor = Counter(record.anchor for record in copies).most_common(1)[0][0]
+    attributes = by_most([item for record in copies for item in record.attributes.items()], len(copies))
+    return Record(copies[0].label, anchor, tuple(fields), len(copies) / voters, dict(attributes))
 
 
 def _with_agreed_links(copies: Sequence[Entity]) -> Entity:

@@ -14,7 +14,7 @@ from spanlore.core.errors import Notices
 from spanlore.methods.settings import TrainingSettings
 from spanlore.scoring.attributes import MARKED_LAYERS, boolean_attributes
 from spanlore.stages.attribute_classifier import BUCKETS, AttributeClassifier, Contexts
-from spanlore.stages.attributes import marks_of
+from spanlore.stages.attributes import cue_marks, marks_of
 from spanlore.text.scopes import Scopes
 
 _FOLDS, _RESAMPLES, _SURE = 4, 200, 0.9
@@ -83,14 +83,13 @@ def _examples(documents: Iterable[Document], scopes: Scopes) -> dict[tuple[str, 
     examples = defaultdict[tuple[str, str], list[_Example]](list)
     for document in documents:
         if given := list(boolean_attributes(document)):
-            contexts, marks = Contexts(document), scopes.marks(document)
+            contexts, marks = Contexts(document), cue_marks(scopes, document)
             features = {
                 item: np.array(contexts.features(item), np.int32) for item in {row[1] for row in given}
             }
             for layer, item, name, value in given:
-                example = _Example(
-                    features[item], name in marks_of(item, marks), value, item.label, contexts.sentence(item)
-                )
+                is_cued = name in marks_of(item, marks[layer])
+                example = _Example(features[item], is_cued, value, item.label, contexts.sentence(item))
                 examples[layer, name].append(example)
     return examples
 

@@ -12,6 +12,7 @@ from spanlore.methods.catalogue import Kind
 from spanlore.methods.gold import labels_in
 from spanlore.model.model import Model
 from spanlore.text.layout import Layout
+from spanlore.training.annotated_records import Roles, roles_in, with_annotated_records
 
 _REPLAYED_A_LABEL = 5
 
@@ -89,6 +90,14 @@ def with_annotated_labels(corpus: list[Layout], labels: Iterable[str]) -> list[L
     return [replace(layout, document=with_annotated(layout.document, present)) for layout in corpus]
 
 
+def with_annotated_roles(corpus: list[Layout], every: Roles) -> list[Layout]:
+    """The same for the labels and roles of records."""
+    present = roles_in(layout.document for layout in corpus)
+    if present == every:
+        return corpus
+    return [replace(it, document=with_annotated_records(it.document, present, every)) for it in corpus]
+
+
 def filled_in(layouts: list[Layout], model: Model) -> list[Layout]:
     """With the model's own entities of the labels that a document did not look for, and their relations.
 
@@ -125,12 +134,15 @@ def filled_in(layouts: list[Layout], model: Model) -> list[Layout]:
 
 
 def replayed(examples: Iterable[Document], count: int) -> list[Layout]:
-    """About `count` of the examples, with some of each label."""
+    """About `count` of the examples, with some of each label and role."""
     examples = list(examples)
     random.Random(0).shuffle(examples)
     by_label: dict[str, list[int]] = {}
     for number, document in enumerate(examples):
-        for label in [e.label for e in document.entities or ()] + [r.label for r in document.relations or ()]:
+        labels = [e.label for e in document.entities or ()] + [r.label for r in document.relations or ()]
+        for label, roles in roles_in([document]).items():
+            labels += [label, *(f"{label}: {role}" for role in roles)]
+        for label in labels:
             by_label.setdefault(label, []).append(number)
     chosen = {
         *range(min(count, len(examples))),

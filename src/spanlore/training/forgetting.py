@@ -11,6 +11,7 @@ from spanlore.core.errors import Notices, SpanloreError
 from spanlore.methods.span.method import SpanMethod
 from spanlore.methods.span.settings import SpanInventory
 from spanlore.scoring import measured_f1
+from spanlore.training.annotated_records import with_known_records
 
 _STEPS_BACK = 2  # each halves the way that the weights have gone
 F1s = dict[str, dict[str, float]]  # by set of documents, and then by layer
@@ -29,7 +30,7 @@ def known_part(document: Document, inventory: SpanInventory) -> Document:
     """With only the labels that a model has, so that a gain on a new one hides no loss."""
     labels = [label for label in inventory.labels if looked_for(document, label)]
     return replace(
-        document,
+        with_known_records(document, inventory.record_roles),
         entities=document.entities and [e for e in document.entities if e.label in labels],
         relations=document.relations
         and [r for r in document.relations if r.label in inventory.relation_labels],
@@ -69,17 +70,18 @@ def held_back(
     raise SpanloreError(
         f"not taught: the F1 of {layer} on the {name} would fall from {100 * before[name][layer]:.1f} to "
         f"{100 * after[name][layer]:.1f}, past the limit of {100 * max_loss:g} points. Check that the corrections "
-        "label every name, as the earlier data does. If they are meant to differ from it, raise --max-loss."
+        "label every name and field, as the earlier data does. If they are meant to differ from it, raise --max-loss."
     )
 
 
 def _allowed_loss(gold: Sequence[Document], layer: str, max_loss: float) -> float:
-    """Relations and clusters are few, and any change to the spans' vectors may tip one that was in the balance."""
+    """Relations, clusters and fields may be few, and any change to the spans' vectors may tip a close one."""
     if layer == "entities":
         return max_loss
-    count = sum(
-        len((document.relations if layer == "relations" else document.clusters) or ()) for document in gold
-    )
+    if layer == "records":
+        count = sum(len(record.fields) or 1 for document in gold for record in document.records or ())
+    else:
+        count = sum(len((d.relations if layer == "relations" else d.clusters) or ()) for d in gold)
     return max(max_loss, 1 / max(1, count))
 
 

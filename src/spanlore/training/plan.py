@@ -22,6 +22,7 @@ from spanlore.model.extractor import Extractor, model_of
 from spanlore.model.folder import check_target
 from spanlore.model.model import Model
 from spanlore.text.layout import Layout
+from spanlore.training.annotated_records import roles_in
 from spanlore.training.data import drafted, labelled, sampled
 from spanlore.training.encoders import encoder_for, sentence_encoder_for
 from spanlore.training.inherited_data import Keep, note_left_behind
@@ -129,7 +130,8 @@ def planned(sources: Sequence[formats.Source], options: Options, pretraining: bo
     if pretraining and sum(len(layout.sentence_ranges()) for layout in checked) >= ONE_PASS_SENTENCES:
         settled["epochs"] = settings.epochs or 1
     if base:
-        note_left_behind(base, labels_in([*checked, *drafts]), keep, store is not None, notices)
+        labels = [*labels_in([*checked, *drafts]), *roles_in(layout.document for layout in checked)]
+        note_left_behind(base, labels, keep, store is not None, notices)
     return Plan(
         kind=kind,
         settings=settings.model_copy(update=settled),

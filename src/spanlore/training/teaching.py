@@ -8,7 +8,7 @@ from typing import cast
 import torch
 
 from spanlore import formats
-from spanlore.core.document import Document, with_annotated
+from spanlore.core.document import Document, Record, with_annotated
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.labels import LabelSource, read_labels
 from spanlore.core.output import PathLike
@@ -20,6 +20,7 @@ from spanlore.model.model import Model
 from spanlore.scoring.attributes import boolean_attributes
 from spanlore.scoring.platt import fit_layers
 from spanlore.text.layout import Layout
+from spanlore.training.annotated_records import roles_in
 from spanlore.training.attributes import learnt_attributes, with_false_marks
 from spanlore.training.data import filled_in, labelled, replayed
 from spanlore.training.forgetting import f1s_of, held_back, known_part
@@ -68,8 +69,8 @@ def teach(
             "this model holds no training examples, so teaching could erase its labels unnoticed. "
             "Teach the model that it came from, give --dev to check by, or use `train --from`."
         )
-    given = with_false_marks(_new_labels_alone(given, old, notices))
-    provenance = widened(old, _labels(given))
+    given = with_false_marks(_new_records_alone(_new_labels_alone(given, old, notices), old, notices))
+    provenance = widened(old, _labels(given), roles_in(given))
     kept, merged = superseding(provenance, given, old.inventory.overlap != "flat")
     taught, texts = list(map(Layout.of, merged)), {document.text for document in merged}
     earlier = [
@@ -100,7 +101,9 @@ def teach(
             tune_encoder(method, *examples, progress)
             method.network.memory = {}
         # New labels and pairs need more steps than the encoder can afford.
-        if not tunes or method.inventory.has_pairs or method.inventory.labels != source.inventory.labels:
+        inventory, had = method.inventory, source.inventory
+        is_wider = (inventory.labels, inventory.record_roles) != (had.labels, had.record_roles)
+        if not tunes or inventory.has_pairs or is_wider:
             refit_heads(method, *examples, progress)
         after = held_back(method, start, known, before, max_loss, notices)
         after, before = f1s_of(method, {"corrections": merged}) | after, corrections_before | before
@@ -132,9 +135,11 @@ def _could_forget_unnoticed(old: Model, method: SpanMethod, corrections: list[Do
     provenance = old.provenance
     if provenance.trained_on() or method.inventory.label_mapping:
         return False
-    return bool(
-        provenance.summary or set(old.inventory.labels) - _labels([*provenance.corrections, *corrections])
+    taught = [*provenance.corrections, *corrections]
+    untaught = set(old.inventory.labels) - _labels(taught) or old.inventory.record_roles.keys() - roles_in(
+        taught
     )
+    return bool(provenance.summary or untaught)
 
 
 def _new_labels_alone(corrections: list[Document], old: Model, notices: Notices) -> list[Document]:
@@ -155,6 +160,33 @@ def _new_labels_alone(corrections: list[Document], old: Model, notices: Notices)
             )
             notices.add("new-labels-alone", message, document.place)
         result.append(alone)
+    return result
+
+
+def _new_records_alone(corrections: list[Document], old: Model, notices: Notices) -> list[Document]:
+    """The same for a new kind of record, and for a record whose roles are all new."""
+    partly_taught = roles_in(d for d in old.provenance.corrections if d.annotated_record_labels is not None)
+    settled = old.inventory.record_roles.keys() - (
+        partly_taught.keys() - roles_in(old.provenance.trained_on())
+    )
+    every = roles_in(corrections).keys()
+    new, result = sorted(every - settled), []
+
+    def narrowed(record: Record) -> Record:
+        roles, had = {field.role for field in record.fields}, old.inventory.record_roles.get(record.label)
+        if record.annotated_roles is not None or not (had and roles and roles.isdisjoint(had)):
+            return record
+        message = "Records taken to be about their new roles alone; annotated_roles says otherwise"
+        notices.add("new-roles-alone", message, f"{record.label}: {', '.join(sorted(roles))}")
+        return replace(record, annotated_roles=tuple(sorted(roles)))
+
+    for document in (replace(d, records=d.records and list(map(narrowed, d.records))) for d in corrections):
+        labels = roles_in([document]).keys() or every
+        is_open = document.records is not None and document.annotated_record_labels is None
+        if is_alone := bool(is_open and settled and labels and labels <= set(new)):
+            message = f"Corrections taken to be about {', '.join(new)} alone; annotated_record_labels says otherwise"
+            notices.add("new-records-alone", message, document.place)
+        result.append(replace(document, annotated_record_labels=new) if is_alone else document)
     return result
 
 

@@ -28,7 +28,7 @@ def check(
     lines = [
         f"{report['documents']} documents, {report['annotated']} annotated{partly}, {report['clusters']} clusters"
     ]
-    for layer in ("entities", "relations"):
+    for layer in ("entities", "relations", "records", "roles"):
         if report[layer]:
             lines += ["", layer.capitalize()]
             lines += [f"{count:>7}  {label}" for label, count in report[layer].items()]

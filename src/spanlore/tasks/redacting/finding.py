@@ -84,6 +84,11 @@ class Finder:
     def __init__(self, model: Model, entries: Mapping[str, LabelEntry], chosen: Collection[str]) -> None:
         self._patterns, model = PatternDrafter(entries), asked_for_labels(model, entries)
         self._model, theirs = model, model.inventory.labels
+        if model.inventory.record_roles and not (theirs or chosen):
+            raise SpanloreError(
+                "this model finds records and no entities, so it would leave every name in. "
+                "Use one that finds people."
+            )
         self._renamed = {label: label for label in theirs} | mapped(theirs, entries, "", Notices())
         self._people = list(filter(is_person, theirs))
         self._places = {label for label in theirs if _PLACE.search(label_text(label, {})[0])}
