@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from spanlore.tasks.facts import facts
     from spanlore.tasks.linking import link
     from spanlore.tasks.redacting import redact
+    from spanlore.tasks.rows import place_rows
     from spanlore.tasks.suggestions import suggest
     from spanlore.tasks.voting import vote
     from spanlore.training.distilling import distill
@@ -49,6 +50,7 @@ __all__ = [
     "frames",
     "link",
     "load",
+    "place_rows",
     "pretrain",
     "read",
     "redact",
@@ -75,6 +77,7 @@ _HOMES = {
     "frames": "formats.tables.frames",
     "link": "tasks.linking",
     "load": "model.extractor",
+    "place_rows": "tasks.rows",
     "pretrain": "training.learning",
     "read": "formats",
     "redact": "tasks.redacting",

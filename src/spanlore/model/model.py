@@ -28,6 +28,7 @@ from spanlore.stages.attributes import Attributes
 from spanlore.stages.calibration import calibrated
 from spanlore.stages.corrections import Corrections
 from spanlore.stages.links import with_links
+from spanlore.stages.values import with_values
 
 _CHARACTERS_AT_ONCE = 30_000
 _DOCUMENTS_AT_ONCE = 128
@@ -41,6 +42,7 @@ STAGES: tuple[Callable[["Model"], Stage | None], ...] = (
         model.inventory.overlap != "flat",
     ),
     lambda model: Attributes(model.settings.cues, model.attributes) if model.settings.attributes else None,
+    lambda model: with_values if model.inventory.record_roles else None,
     lambda model: (
         partial(with_links, knowledge=model.knowledge, labels=model.inventory.labels)
         if model.knowledge

@@ -18,7 +18,7 @@ _PARTS = {
 def score_rows(result: Mapping[str, Any]) -> list[tuple[str, ...]]:
     """A name, and a cell for each of `headings`; the first row is the total."""
     rows = [
-        ("all", result),
+        ("all fields" if result.get("fields", {}).get("gold") else "all", result),
         *result.get("labels", {}).items(),
         *((f"({name})", result[key]) for key, name in _PARTS.items() if key in result),
         *((f"({name.replace('_', ' ')})", row) for name, row in result.get("splits", {}).items()),
