@@ -345,7 +345,7 @@ def test_every_output(cli, tmp_path):
 def test_mistakes(tmp_path):
     with pytest.raises(SpanloreError, match="no annotated document"):
         spanlore.facts([Document("Ben")])
-    with pytest.raises(SpanloreError, match="Choose relations or things"):
+    with pytest.raises(SpanloreError, match="Choose records, relations or things"):
         spanlore.facts([marked("[Ben|PER]")], of="people")
     with pytest.raises(SpanloreError, match=r"\.xlsx, \.csv"):
         spanlore.facts([marked("[Ben|PER]")], output=tmp_path / "a.conll")

@@ -69,7 +69,7 @@ def test_silence_is_not_annotated_and_counted(place):
 def test_a_complete_table_means_none_but_for_what_was_not_found(place):
     a, b, c = place(TABLE.replace("nausea", "vertigo"), complete=True)
     assert (a.records[1].annotated_roles, b.records[0].annotated_roles) == (
-        ("dose", "drug", "effect"),
+        None,
         ("dose", "drug"),
     )
     assert (a.partial_records, b.partial_records, c.records) == (False, False, ())

@@ -66,7 +66,17 @@ def test_a_field_gets_the_value_that_it_spells(written, value):
     [
         *("1,200", "1.200 mg", "03/04/2021", "03.04.2021", "25/04/21", "5 pounds", "$3.499"),
         *("007", "1234567890123456", "5-fluorouracil", "5 pm", "5-10 mg", "over 5 mg", "31 February 2021"),
-        *("10 Downing Street", "1.2.3", "4 March", "twenty-one", "two hundred", "aspirin"),
+        *(
+            "10 Downing Street",
+            "1.2.3",
+            "4 March",
+            "twenty-one",
+            "two hundred",
+            "aspirin",
+            "1990s",
+            "5m",
+            "3M",
+        ),
     ],
 )
 def test_what_is_ambiguous_or_no_value_stays_text(written):

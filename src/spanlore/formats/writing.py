@@ -49,7 +49,7 @@ WRITERS = {
     ".txt": Writer(plain.write, EVERYTHING - {*LAYERS, "annotated"}),
     ".conll": Writer(conll.write, {"entities"}),
     ".html": Writer(page.write, _VIEW),
-    ".csv": Writer(spreadsheet.write, _TABLE),
+    ".csv": Writer(spreadsheet.write, _VIEW),
     ".entities.csv": Writer(spreadsheet.write_entities, _TABLE),
     ".triples.csv": Writer(spreadsheet.write_triples, _TABLE - {"candidates"}),
     ".graphml": Writer(graph.write_graphml, _TABLE - {"candidates"}),
@@ -62,7 +62,7 @@ WRITERS = {
     ".hf.jsonl": Writer(huggingface.write, {"entities"}),
     ".parquet": Writer(parquet.write, _ALL, is_text=False),
     ".hf.parquet": Writer(huggingface.write_parquet, {"entities"}, is_text=False),
-    ".xlsx": Writer(spreadsheet.write_xlsx, _TABLE, is_text=False),
+    ".xlsx": Writer(spreadsheet.write_xlsx, _VIEW, is_text=False),
     ".spacy": Writer(docbin.write, {"id", "entities", "clusters", "links"}, is_text=False),
     ".brat": Writer(brat.write, _BRAT, is_text=False),
 }

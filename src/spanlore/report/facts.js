@@ -4,8 +4,9 @@ const ROWS_AT_ONCE = 200;
 const PLAIN_LETTERS = { ı: "i", ß: "ss", ł: "l", ø: "o", đ: "d", ς: "σ" }; // those that Unicode does not take apart
 const byId = (id) => document.getElementById(id);
 const tables = JSON.parse(byId("data").textContent);
-const relations = tables.find((table) => table.columns.includes("head"));
-const searched = new Map(tables.flatMap((table) => table.rows.map((row) => [row, searchText(row)])));
+const relations = tables.find((table) => table.kind === "relations");
+const records = tables.find((table) => table.kind === "records"); // its columns have the user's names, so none is special
+const searched = new Map(tables.flatMap((table) => table.rows.map((row) => [row, table === records ? recordText(row) : searchText(row)])));
 const view = { table: tables[0], order: null, descending: false, thing: null, limit: ROWS_AT_ONCE };
 
 // Without case, accents, or the vowel marks that Arabic and Hebrew are seldom typed with.
@@ -17,6 +18,15 @@ function folded(text) {
 function searchText({ evidence, things, ...cells }) {
   const quoted = evidence.flatMap((place) => [place.document, place.sentence]);
   return folded([...Object.values(cells).filter((cell) => typeof cell === "string"), ...quoted].join(" "));
+}
+
+function recordText({ score, anchor_start, anchor_end, ...cells }) {
+  return folded(Object.values(cells).map(plain).join(" "));
+}
+
+function plain(value) {
+  if (typeof value === "boolean") return value ? "yes" : "";
+  return value !== null && typeof value === "object" ? JSON.stringify(value) : String(value ?? "");
 }
 
 function element(tag, properties, ...children) {
@@ -52,6 +62,7 @@ function quote(place) {
 }
 
 function cell(row, column) {
+  if (view.table === records && column !== "score") return [element("bdi", {}, plain(row[column]))];
   switch (column) {
     case "head":
     case "tail": {
@@ -84,7 +95,7 @@ function heading(column) {
 
 function compare(a, b) {
   const [first, second] = (view.descending ? [b, a] : [a, b]).map((row) => row[view.order] ?? "");
-  return typeof first === "number" || typeof second === "number" ? first - second : first.localeCompare(second);
+  return typeof first === "number" || typeof second === "number" ? first - second : plain(first).localeCompare(plain(second));
 }
 
 // What points at the thing stands to its left, and what it points at to its right.
@@ -102,14 +113,16 @@ function drawGraph(related) {
 
 function draw() {
   const { columns, rows } = view.table;
-  const shownColumns = columns.filter((column) => !/^(head_|tail_|link_)/.test(column)); // those stand under a name or id
+  const hidden = view.table === records ? /^anchor_(start|end)$/ : /^(head_|tail_|link_)/; // the last stand under a name or id
+  const shownColumns = columns.filter((column) => !hidden.test(column));
   const words = folded(byId("search").value).split(/\s+/);
   const found = rows.filter((row) => words.every((word) => searched.get(row).includes(word)) && (!view.thing || row.things.includes(view.thing.key)));
   if (view.order) found.sort(compare);
   if (view.thing) drawGraph(found.slice(0, view.limit));
   byId("around").hidden = !view.thing;
   byId("more").hidden = found.length <= view.limit;
-  byId("count").textContent = `${found.length} of ${rows.length} rows.${relations ? " Choose a name to see the graph around it." : ""}`;
+  byId("count").textContent = `${found.length} of ${rows.length} rows.${relations && view.table !== records ? " Choose a name to see the graph around it." : ""}`;
+  byId("facts").className = view.table.kind;
   byId("facts").tHead.replaceChildren(element("tr", {}, ...shownColumns.map(heading)));
   const line = (row) => element("tr", {}, ...shownColumns.map((column) => {
     const made = element("td", {}, element("div", {}, ...cell(row, column)));

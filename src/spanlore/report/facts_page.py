@@ -14,7 +14,7 @@ _MOST_ROWS, _MOST_QUOTES = 100_000, 50
 
 
 class PageTable(NamedTuple):
-    """Besides its columns, a row has the numbers of its `things`, by which the graph is drawn."""
+    """Besides its columns, a merged row has the numbers of its `things`, by which the graph is drawn."""
 
     kind: str
     columns: Sequence[str]
@@ -38,4 +38,4 @@ def write_facts_page(tables: Sequence[PageTable], out: TextIO, notices: Notices)
 
 def _shown_rows(table: PageTable) -> Iterator[dict[str, Any]]:
     for row in islice(table.rows, _MOST_ROWS):
-        yield row | {"evidence": list(islice(row["evidence"], _MOST_QUOTES))}
+        yield row if table.kind == "records" else row | {"evidence": row["evidence"][:_MOST_QUOTES]}

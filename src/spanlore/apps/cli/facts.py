@@ -17,16 +17,16 @@ def facts(
     of: Annotated[
         str | None,
         Option(
-            metavar="things|relations",
-            help="Write this table alone. Without it, a .csv or .jsonl has the relations if there are any, "
-            "and the other formats have both tables.",
+            metavar="things|relations|records",
+            help="Write this table alone. Without it, a .csv or .jsonl has the richest: records, or else "
+            "relations. The other formats have every table.",
         ),
     ] = None,
     overwrite: Overwrite = False,
     *,
     reading: Reading,
 ) -> None:
-    """Merge entities and relations across documents into tables with counts and evidence."""
+    """Make tables: a row a record, and entities and relations merged across documents."""
     from spanlore.tasks.facts import merged_tables
 
     notices = spanlore.Notices()

@@ -9,16 +9,23 @@ from spanlore.core.errors import Notices, SpanloreError, needs
 from spanlore.formats import jsonl
 from spanlore.formats.request import Request
 from spanlore.formats.tables import text_rows
+from spanlore.formats.tables.record_rows import RecordTable
 from spanlore.formats.tables.result_rows import ENTITY_COLUMNS, TRIPLE_COLUMNS, entity_rows, triple_rows
 
 
-class Frames(NamedTuple):
+class _Pair(NamedTuple):
     entities: Any
     relations: Any
 
 
+class Frames(_Pair):
+    """It unpacks as the entities and the relations, and has the `records` by name."""
+
+    records: Any
+
+
 def frames(documents: Iterable[Document]) -> Frames:
-    """Two pandas frames, with a row an entity and a row a relation. Both have the documents' ids and other columns."""
+    """pandas frames, with a row an entity, a relation and a record. All have the documents' ids and other columns."""
     with needs("files"):
         from pandas import DataFrame
     numbered = list(enumerate(documents, start=1))
@@ -28,7 +35,12 @@ def frames(documents: Iterable[Document]) -> Frames:
         names = dict.fromkeys([*columns, *(key for row in rows for key in row)])
         return DataFrame(rows, columns=list(names)).astype(dict.fromkeys(MARKS, bool))
 
-    return Frames(frame(entity_rows, ENTITY_COLUMNS), frame(triple_rows, TRIPLE_COLUMNS))
+    table = RecordTable()
+    for number, document in numbered:
+        table.add(document, number)
+    result = Frames(frame(entity_rows, ENTITY_COLUMNS), frame(triple_rows, TRIPLE_COLUMNS))
+    result.records = DataFrame(table.rows(), columns=table.columns).astype(dict.fromkeys(MARKS, bool))
+    return result
 
 
 def records_of(source: Any) -> Iterable[Any]:

@@ -60,10 +60,17 @@ def widened(row: Row, *others: Mapping[str, Any]) -> Row:
     return row
 
 
-def _with_attributes(row: Row, annotation: Entity | Relation, document: Document) -> Row:
-    """The marks are always true or false. A mark that says more, as "probable" does, also keeps its value."""
-    attributes = annotation.attributes
+def mark_columns(attributes: Mapping[str, Any]) -> tuple[Row, Row]:
+    """The marks, which are always true or false, and the other attributes.
+
+    A mark that says more, as "probable" does, is among both.
+    """
     others = {
         key: value for key, value in attributes.items() if key not in MARKS or not isinstance(value, bool)
     }
-    return widened(row | {mark: bool(attributes.get(mark)) for mark in MARKS}, others, document.extra)
+    return {mark: bool(attributes.get(mark)) for mark in MARKS}, others
+
+
+def _with_attributes(row: Row, annotation: Entity | Relation, document: Document) -> Row:
+    marks, others = mark_columns(annotation.attributes)
+    return widened(row | marks, others, document.extra)

@@ -1,4 +1,4 @@
-"""Entities and triples as CSV or xlsx."""
+"""Entities, triples and records as CSV or xlsx."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -6,21 +6,24 @@ from typing import TextIO
 
 from spanlore.core.document import Document
 from spanlore.core.errors import Notices
+from spanlore.formats.tables.record_rows import RecordTable
 from spanlore.formats.tables.result_rows import ENTITY_COLUMNS, TRIPLE_COLUMNS, entity_rows, triple_rows
 from spanlore.formats.tables.table_writing import Sheet, write_csv, write_workbook
 
+_SUFFIXES = {"relations": ".triples.csv", "entities": ".entities.csv"}
+
 
 def write(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
-    """Triples if there are any, and otherwise entities."""
+    """The richest table that has rows: records, triples or entities."""
     sheets = _sheets(documents)
-    entities, triples = sheets["entities"], sheets.get("relations")
-    if triples and entities:
+    filled = [name for name in ("records", *_SUFFIXES) if sheets.get(name)] or list(sheets)[:1]
+    for name in filled[1:]:
         notices.add(
-            "entities-left-out",
-            f"The table of entities is left out (rows: {len(entities):,}). "
-            "End the name in .entities.csv for it, or in .xlsx for both tables.",
+            f"{name}-left-out",
+            f"The table of {name} is left out (rows: {len(sheets[name]):,}). "
+            f"End the name in {_SUFFIXES[name]} for it, or in .xlsx for every table.",
         )
-    write_csv(triples or entities, out)
+    write_csv(sheets[filled[0]], out)
 
 
 def write_entities(documents: Iterable[Document], out: TextIO, notices: Notices) -> None:
@@ -51,10 +54,14 @@ def write_xlsx(documents: Iterable[Document], path: Path, notices: Notices) -> N
     write_workbook(_sheets(documents), path, notices)
 
 
-def _sheets(documents: Iterable[Document]) -> dict[str, Sheet]:
-    entities, triples, has_relations = Sheet(ENTITY_COLUMNS), Sheet(TRIPLE_COLUMNS), False
+def _sheets(documents: Iterable[Document]) -> dict[str, Sheet | RecordTable]:
+    """One for each layer that a document has."""
+    entities, triples, records = Sheet(ENTITY_COLUMNS), Sheet(TRIPLE_COLUMNS), RecordTable()
+    layers = {"entities"}
     for number, document in enumerate(documents, start=1):
         entities.extend(entity_rows(document, number))
         triples.extend(triple_rows(document, number))
-        has_relations |= document.relations is not None
-    return {"entities": entities} | ({"relations": triples} if has_relations else {})
+        records.add(document, number)
+        layers.update(document.layers())
+    sheets: dict[str, Sheet | RecordTable] = {"records": records, "entities": entities, "relations": triples}
+    return {name: sheet for name, sheet in sheets.items() if name in layers}

@@ -1,16 +1,18 @@
 """Rows as CSV or a workbook, safe to open in a spreadsheet."""
 
 import csv
+import io
 import json
 import re
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, count, islice
 from pathlib import Path
-from typing import IO, Any, TextIO
+from typing import IO, Any, Protocol, TextIO
 
 from spanlore.core.errors import Notices, needs
 
@@ -21,48 +23,78 @@ _NEGATIVE_NUMBER = re.compile(r"-[0-9]+([.,][0-9]+)*")
 _ENCODER = json.JSONEncoder(default=str)
 
 
-class Sheet:
-    """Rows wait in a temporary file, since the last one may bring a new column."""
+class Tabular(Protocol):
+    """The names of its columns, and each row's cells."""
 
-    def __init__(self, columns: Sequence[str], rows: Iterable[Mapping[str, Any]] = ()) -> None:
-        self.columns, self._length = dict.fromkeys(columns), 0
+    @property
+    def columns(self) -> Collection[str]: ...
+
+    def __iter__(self) -> Iterator[Sequence[Any]]: ...
+
+
+class Spool:
+    """A list of JSON values in a temporary file."""
+
+    def __init__(self) -> None:
+        self._length = 0
         self._file = tempfile.TemporaryFile("w+", encoding="ascii")  # noqa: SIM115
         weakref.finalize(self, _discard, self._file)
+
+    def append(self, item: Any) -> None:
+        self._file.write(_ENCODER.encode(item) + "\n")
+        self._length += 1
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[Any]:
+        self._file.seek(0)
+        return map(json.loads, self._file)
+
+
+class Sheet:
+    """Rows wait on disk, since the last one may bring a new column."""
+
+    def __init__(self, columns: Sequence[str], rows: Iterable[Mapping[str, Any]] = ()) -> None:
+        self.columns, self._rows = dict.fromkeys(columns), Spool()
         self.extend(rows)
 
     def extend(self, rows: Iterable[Mapping[str, Any]]) -> None:
         for row in rows:
             self.columns |= dict.fromkeys(row)
-            self._file.write(_ENCODER.encode(row) + "\n")
-            self._length += 1
+            self._rows.append(row)
 
     def __len__(self) -> int:
-        return self._length
+        return len(self._rows)
 
     def __iter__(self) -> Iterator[list[Any]]:
-        self._file.seek(0)
-        for row in map(json.loads, self._file):
-            yield [
-                json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | dict) else cell
-                for cell in map(row.get, self.columns)
-            ]
+        return ([as_cell(row.get(column)) for column in self.columns] for row in self._rows)
 
 
-def write_csv(table: Sheet, out: TextIO) -> None:
+def as_cell(value: Any) -> Any:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+
+
+def write_csv(table: Tabular, out: TextIO) -> None:
     write_rows(chain([list(table.columns)], table), out)
 
 
 def write_rows(rows: Iterable[Sequence[Any]], out: TextIO, separator: str = ",") -> None:
     """Excel reads UTF-8 only after a byte-order mark. Other programs may trip on one, so plain ASCII gets none."""
-    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace", newline="") as spool:
-        csv.writer(spool, delimiter=separator).writerows(map(_inert, row) for row in rows)
-        spool.seek(0)
-        out.write("" if all(map(str.isascii, spool)) else "\ufeff")
-        spool.seek(0)
-        shutil.copyfileobj(spool, out)
+    with tempfile.TemporaryFile() as file:
+        # A text file that can also be read is several times as slow to write.
+        with open(file.fileno(), "w", encoding="utf-8", errors="replace", newline="", closefd=False) as spool:
+            csv.writer(spool, delimiter=separator).writerows(
+                [_inert(cell) if isinstance(cell, str) and not cell[:1].isalnum() else cell for cell in row]
+                for row in rows
+            )
+        file.seek(0)
+        out.write("" if all(map(bytes.isascii, iter(partial(file.read, 1 << 20), b""))) else "\ufeff")
+        file.seek(0)
+        shutil.copyfileobj(io.TextIOWrapper(file, "utf-8", newline=""), out)
 
 
-def write_workbook(tables: Mapping[str, Sheet], path: Path, notices: Notices) -> None:
+def write_workbook(tables: Mapping[str, Tabular], path: Path, notices: Notices) -> None:
     """A table that outgrows its sheet goes on in another."""
     with needs("files"):
         from openpyxl import Workbook

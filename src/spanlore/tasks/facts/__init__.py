@@ -1,4 +1,4 @@
-"""Many documents' entities and relations, merged into tables."""
+"""Many documents' results as tables: their records, and their entities and relations merged."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -8,15 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from spanlore import formats
+from spanlore.core.document import Document
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.output import PathLike
+from spanlore.formats.tables.record_rows import RecordTable
 from spanlore.tasks.facts.kinds import KINDS
-from spanlore.tasks.facts.table import Mentions, Table
-from spanlore.tasks.facts.writing import check_target, holds_every_kind, write_facts
+from spanlore.tasks.facts.mentions import Mentions
+from spanlore.tasks.facts.writing import AnyTable, check_target, holds_every_kind, holds_records, write_facts
+
+_LAYERS = {"records": "records", "relations": "relations", "things": "entities"}  # the richest table first
 
 
 class Facts(list[dict[str, Any]]):
-    """Rows, the best attested first, with `notices` of what was left out."""
+    """Rows, with `notices` of what was left out."""
 
     notices: Notices
 
@@ -24,14 +28,15 @@ class Facts(list[dict[str, Any]]):
 def facts(
     *predicted: formats.Source, of: str | None = None, output: PathLike | None = None, overwrite: bool = False
 ) -> Facts:
-    """A row for each of the "relations" or the "things", merged across the documents.
+    """A row for each of the "records", or for each of the "relations" or "things", merged across the documents.
 
-    Without `of`, the rows are relations if there are any. `output` names a .csv or .jsonl file to write as well,
-    or an .xlsx, .html or .graphml file, which without `of` has both tables.
+    Without `of`, it is the first of those that has rows. `output` names a .csv or .jsonl file to write as well,
+    or an .xlsx, .html or .graphml file, which without `of` has every table.
     """
     notices = Notices()
-    with merged_tables(predicted, of, output, overwrite, notices) as tables:
-        rows = Facts(_first_alone(tables, notices)[0].rows())
+    with merged_tables(predicted, of, output, overwrite, notices) as (first, *others):
+        _note_left_out({table.kind: len(table) for table in others}, notices)
+        rows = Facts(first.rows())
     rows.notices = notices
     return rows
 
@@ -43,57 +48,83 @@ def merged_tables(
     output: PathLike | None,
     overwrite: bool,
     notices: Notices,
-) -> Iterator[list[Table]]:
-    """The tables that were written to `output`. They stay on disk, for a caller who needs no list of their rows."""
-    if of is not None and of not in KINDS:
-        raise SpanloreError(f"there is no table of {of!r}. Choose {' or '.join(KINDS)}.")
-    if output is not None:
-        check_target(Path(output), overwrite)
+    checked: bool = False,
+) -> Iterator[list[AnyTable]]:
+    """The tables that were written to `output`. They stay on disk, for a caller who needs no list of their rows.
+
+    With `checked`, a column tells what has no score, and so is a person's.
+    """
+    if of is not None and of not in _LAYERS:
+        raise SpanloreError(f"there is no table of {of!r}. Choose records, relations or things.")
+    target = None if output is None else Path(output)
+    if target:
+        check_target(target, of, overwrite)
+    wanted = (
+        [of] if of else [kind for kind in _LAYERS if kind in KINDS or not target or holds_records(target)]
+    )
     with _temporary_database() as db:
-        tables = _chosen(_tables(sources, db, notices), of, notices)
-        if output is not None:
-            tables = tables if holds_every_kind(Path(output)) else _first_alone(tables, notices)
-            write_facts(tables, Path(output), overwrite, notices)
+        one_alone = not (target and holds_every_kind(target))
+        tables = _tables(_annotated(sources, notices), wanted, one_alone, checked, db, notices)
+        if target:
+            write_facts(tables, target, overwrite, notices)
         yield tables
 
 
-def _tables(sources: Iterable[formats.Source], db: sqlite3.Connection, notices: Notices) -> list[Table]:
-    mentions, any_annotated = Mentions(db), False
+def _annotated(sources: Iterable[formats.Source], notices: Notices) -> Iterator[tuple[int, Document]]:
+    any_annotated = False
     documents = chain.from_iterable(formats.documents_of(source, notices) for source in sources)
     for number, document in enumerate(documents, start=1):
-        if document.entities is None and document.relations is None:
+        if document.entities is None and document.relations is None and document.records is None:
             notices.add("unannotated", "Documents skipped because they are not annotated", document.place)
             continue
         if document.drafted_by is not None:
             notices.add("draft", "Drafts, which nobody has checked", document.place)
-        mentions.add(document, number)
         any_annotated = True
+        yield number, document
     if not any_annotated:
         raise SpanloreError("found no annotated document. Give what `spanlore extract` wrote.")
-    return mentions.tables()
 
 
-def _chosen(tables: list[Table], of: str | None, notices: Notices) -> list[Table]:
-    """The one that was asked for, or those that have rows."""
-    filled = [table for table in tables if len(table)]
-    if of is None:
-        return filled or tables[-1:]
-    if all(table.kind != of for table in filled):
-        _note_left_out(filled, notices)
-    return [table for table in tables if table.kind == of]
+def _tables(
+    documents: Iterable[tuple[int, Document]],
+    wanted: list[str],
+    one_alone: bool,
+    checked: bool,
+    db: sqlite3.Connection,
+    notices: Notices,
+) -> list[AnyTable]:
+    """Those `wanted` that have rows, or the first of them `one_alone`. The things, which are most of the work, are
+    kept only while they may be needed.
+    """
+    mentions, records = Mentions(db), RecordTable(checked)
+    kept, record_count, has_records = list(KINDS if "things" in wanted else ["relations"]), 0, False
+    for number, document in documents:
+        if one_alone and any(getattr(document, _LAYERS[kind]) for kind in wanted[:-1]):
+            kept = ["relations"]
+        if document.entities or document.relations:
+            mentions.add(document, number, kept)
+        if "records" in wanted:
+            records.add(document, number)
+        record_count += len(document.records or ())
+        has_records |= document.records is not None
+    mentions.merge()
+    tables: dict[str, AnyTable] = {"records": records} | {
+        kind: mentions.table(kind, checked) for kind in kept
+    }
+    lengths = {"records": record_count, "relations": len(tables["relations"]), "things": mentions.things()}
+    filled = [kind for kind in wanted if lengths[kind]]
+    chosen = filled[: 1 if one_alone else None] or [wanted[0 if has_records else -1]]
+    if len(wanted) > 1 or not filled:
+        _note_left_out({kind: rows for kind, rows in lengths.items() if rows and kind not in chosen}, notices)
+    return [tables[kind] for kind in chosen]
 
 
-def _first_alone(tables: list[Table], notices: Notices) -> list[Table]:
-    _note_left_out(tables[1:], notices)
-    return tables[:1]
-
-
-def _note_left_out(tables: list[Table], notices: Notices) -> None:
-    for table in tables:
+def _note_left_out(lengths: dict[str, int], notices: Notices) -> None:
+    for kind, rows in lengths.items():
         notices.add(
-            f"{table.kind}-left-out",
-            f"The table of {table.kind} is left out (rows: {len(table):,}). "
-            f"Ask for it with --of {table.kind}, or write an .xlsx or .html file without --of.",
+            f"{kind}-left-out",
+            f"The table of {kind} is left out (rows: {rows:,}). "
+            f"Ask for it with --of {kind}, or write an .xlsx or .html file without --of.",
         )
 
 

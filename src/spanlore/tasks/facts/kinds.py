@@ -1,56 +1,78 @@
-"""The kinds of table: what each takes from a document, and its columns."""
+"""The kinds of merged table: what each takes from a document, and its columns."""
 
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from spanlore.core.document import Document, Entity, Relation
+from spanlore.core.document import Document, Entity, Relation, Span
 from spanlore.formats.tables.quotes import Quotes
-from spanlore.formats.tables.result_rows import Row, candidate_columns, offset_columns
-from spanlore.tasks.facts.naming import Name, Naming
+from spanlore.formats.tables.result_rows import candidate_columns
+from spanlore.text.words import without_surrogates
 
-
-class Mention(NamedTuple):
-    """Mentions with the same label, of the same things, make one row. `place` says where this one stands."""
-
-    annotation: Entity | Relation
-    label: str
-    head: Name
-    tail: Name | None
-    place: Row
+# The number of the name at a span, by the label of its entity. A relation's argument has the label `None`.
+Numbers = Mapping[tuple[Span, str | None], int]
+# Mentions with the same head, label and tail make one row. Last come the values of the kind's `place`.
+Mention = tuple[Entity | Relation, tuple[int, str, int], str, tuple[Any, ...]]
 
 
 class Kind(NamedTuple):
-    """With `counts_negated`, a negated mention counts as any other."""
+    """`place` names what is kept of a mention besides its sentence, and `offsets` is SQL that shows where it is.
 
-    mentions: Callable[[Document, Naming, Quotes], Iterator[Mention]]
-    columns: tuple[str, ...]
+    `columns` gives each column's SQL, on a group `g` with its head `h` and tail `t`. With `counts_negated`, a negated
+    mention counts as any other.
+    """
+
+    mentions: Callable[[Document, Numbers, Quotes], Iterator[Mention]]
+    place: tuple[str, ...]
+    offsets: str
+    columns: dict[str, str]
     counts_negated: bool
 
 
-def _relations(document: Document, naming: Naming, quotes: Quotes) -> Iterator[Mention]:
+def _relations(document: Document, numbers: Numbers, quotes: Quotes) -> Iterator[Mention]:
     for relation in document.relations or ():
         head, tail = relation.head, relation.tail
-        place = {"sentence": quotes.sentence(head, tail)}
-        place |= {"head_text": quotes.text(head), "tail_text": quotes.text(tail)} | offset_columns(head, tail)
-        yield Mention(relation, relation.label, naming.name(head), naming.name(tail), place)
+        key = numbers[head, None], without_surrogates(relation.label), numbers[tail, None]
+        yield relation, key, quotes.sentence(head, tail), (quotes.text(head), quotes.text(tail), *head, *tail)
 
 
-def _things(document: Document, naming: Naming, quotes: Quotes) -> Iterator[Mention]:
+def _things(document: Document, numbers: Numbers, quotes: Quotes) -> Iterator[Mention]:
+    """A thing is a head without a tail."""
     for entity in document.entities or ():
-        span, name = entity.span, naming.name(entity.span, entity.label)
-        place: dict[str, Any] = {"sentence": quotes.sentence(span), "text": quotes.text(span)}
-        place |= {"start": span.start, "end": span.end}
-        optional = {"page": entity.page} | candidate_columns(entity)
-        place |= {column: value for column, value in optional.items() if value is not None}
-        yield Mention(entity, "", name, None, place)
+        span, optional = entity.span, {"page": entity.page} if entity.page else {}
+        if entity.links or entity.candidates:
+            optional |= {
+                name: value for name, value in candidate_columns(entity).items() if value is not None
+            }
+        place = quotes.text(span), *span, json.dumps(optional) if optional else ""
+        yield entity, (numbers[span, entity.label], "", 0), quotes.sentence(span), place
 
 
-COUNTS = ("documents", "mentions", "negated", "score")
-_TRIPLE_COLUMNS = ("head", "head_id", "relation", "tail", "tail_id")
-_ARGUMENT_COLUMNS = ("head_label", "tail_label", "head_source", "tail_source")
-_RELATION_COLUMNS = (*_TRIPLE_COLUMNS, *COUNTS, "evidence", *_ARGUMENT_COLUMNS)
-_THING_COLUMNS = ("name", "id", "label", *COUNTS, "evidence", "link_source")
+OPTIONAL = "optional"  # in a place: further keys, as JSON
+COUNTS = {name: f"g.{name}" for name in ("documents", "mentions", "negated", "checked", "score", "evidence")}
+_RELATION_COLUMNS = {
+    **{"head": "h.text", "head_id": "nullif(h.id, '')", "relation": "g.label"},
+    **{"tail": "t.text", "tail_id": "nullif(t.id, '')", **COUNTS},
+    **{"head_label": "h.label", "tail_label": "t.label"},
+    **{"head_source": "nullif(h.source, '')", "tail_source": "nullif(t.source, '')"},
+}
+_THING_COLUMNS = {
+    **{"name": "h.text", "id": "nullif(h.id, '')", "label": "h.label"},
+    **{**COUNTS, "link_source": "nullif(h.source, '')"},
+}
 KINDS = {  # the richest first
-    "relations": Kind(_relations, _RELATION_COLUMNS, counts_negated=False),
-    "things": Kind(_things, _THING_COLUMNS, counts_negated=True),
+    "relations": Kind(
+        _relations,
+        ("head_text", "tail_text", "head_start", "head_end", "tail_start", "tail_end"),
+        "head_start || '-' || head_end || ', ' || tail_start || '-' || tail_end",
+        _RELATION_COLUMNS,
+        counts_negated=False,
+    ),
+    "things": Kind(
+        _things,
+        ("text", "start", "end", OPTIONAL),
+        "start || '-' || [end]",
+        _THING_COLUMNS,
+        counts_negated=True,
+    ),
 }

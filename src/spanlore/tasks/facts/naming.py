@@ -47,8 +47,8 @@ class Naming:
         entities = document.entities or ()
         self._text, self._sentence = quotes.text, quotes.sentence
         self._has_entities = document.entities is not None
-        self._labels = {entity.span: entity.label for entity in reversed(entities)}
-        self._terms = {(entity.span, entity.label): _term_of(entity) for entity in entities}
+        self._labels = {(entity.start, entity.end): entity.label for entity in reversed(entities)}
+        self._terms = {((e.start, e.end), e.label): _term_of(e) if e.links else None for e in entities}
         self._definitions = _definitions(document)
         self._main_mentions: dict[Span, Span] = {}
         for cluster in filter(None, document.clusters or ()):
@@ -57,7 +57,7 @@ class Naming:
     def name(self, span: Span, label: str | None = None) -> Name:
         """Without `label`, as for a relation's argument, it is that of the first entity at the span."""
         name, main = self._without_coreference(span, label), self._main_mentions.get(span, span)
-        if name.term or main == span:
+        if main == span or name.term:
             return name
         main_name = self._without_coreference(main)
         # A person and a country that are both called Jordan are two things, whatever a cluster says.

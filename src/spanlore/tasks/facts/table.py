@@ -1,51 +1,43 @@
-"""Mentions in a temporary database, and the rows that they add up to."""
+"""The rows that one kind's mentions add up to."""
 
 import json
 import sqlite3
-from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from spanlore.core.document import MARKS, Document
-from spanlore.formats.tables.quotes import Quotes
-from spanlore.formats.tables.result_rows import Row, id_of, widened
-from spanlore.tasks.facts.kinds import COUNTS, KINDS
-from spanlore.tasks.facts.merging import Names
-from spanlore.tasks.facts.naming import Naming
-from spanlore.text.words import without_surrogates
+from spanlore.core.document import MARKS
+from spanlore.formats.tables.result_rows import Row, widened
+from spanlore.tasks.facts.kinds import COUNTS, KINDS, OPTIONAL
 
-_SCHEMA = """
-PRAGMA journal_mode = OFF;
-CREATE TABLE documents (number INTEGER PRIMARY KEY, columns);
-CREATE TABLE mentions (kind, head, label, tail, document, counted, negated, score, place);
-"""
 _GROUP = """
-UPDATE mentions SET head = thing FROM names WHERE number = head AND thing != number;
-UPDATE mentions SET tail = thing FROM names WHERE number = tail AND thing != number;
-CREATE INDEX by_row ON mentions (kind, head, label, tail);
-CREATE TABLE groups AS SELECT kind, head, label, tail,
-    count(DISTINCT iif(counted, document, NULL)) AS documents, sum(counted) AS mentions,
-    sum(negated) AS negated, max(iif(counted, score, NULL)) AS score
-FROM mentions GROUP BY 1, 2, 3, 4 ORDER BY documents DESC, mentions DESC, min(rowid);
+CREATE TABLE IF NOT EXISTS renamed (number INTEGER PRIMARY KEY, thing);
+INSERT OR IGNORE INTO renamed SELECT number, thing FROM names WHERE thing != number;
+UPDATE {kind} SET head = thing FROM renamed WHERE number = head;
+UPDATE {kind} SET tail = thing FROM renamed WHERE number = tail;
+CREATE INDEX {kind}_by_row ON {kind} (head, tail, label);
+CREATE TABLE {kind}_groups AS SELECT head, tail, label,
+    count(DISTINCT iif({counted}, document, NULL)) AS documents, sum({counted}) AS mentions,
+    sum(negated) AS negated, sum(score IS NULL) AS checked, max(iif({counted}, score, NULL)) AS score
+FROM {kind} GROUP BY 1, 2, 3 ORDER BY documents DESC, mentions DESC, min(rowid);
 """
-# The columns of every kind. A thing is a head without a tail.
 _ROWS = """
-SELECT g.head AS head_number, g.tail AS tail_number, g.label AS relation,
-    g.documents, g.mentions, g.negated, g.score, NULL AS evidence,
-    h.text AS name, nullif(h.id, '') AS id, h.label AS label, nullif(h.source, '') AS link_source,
-    h.text AS head, nullif(h.id, '') AS head_id, h.label AS head_label, nullif(h.source, '') AS head_source,
-    t.text AS tail, nullif(t.id, '') AS tail_id, t.label AS tail_label, nullif(t.source, '') AS tail_source
-FROM groups g CROSS JOIN names h ON h.number = g.head LEFT JOIN names t ON t.number = g.tail
-WHERE g.kind = ? ORDER BY g.rowid
+SELECT {columns} FROM {kind}_groups g CROSS JOIN names h ON h.number = g.head LEFT JOIN names t ON t.number = g.tail
+ORDER BY g.rowid
+"""
+# The index gives a row's mentions in the order in which they came.
+_EVIDENCE = """(
+SELECT group_concat(document_name || iif(m.negated, ' (negated)', '') || iif(uncertain, ' (uncertain)', '')
+    || ': ' || sentence || ' [' || {offsets} || ']', char(10))
+FROM {kind} m INDEXED BY {kind}_by_row WHERE m.head = g.head AND m.tail = g.tail AND m.label = g.label)
 """
 _MENTIONS = """
-SELECT place, score, columns FROM mentions CROSS JOIN documents ON number = document
-WHERE kind = ? AND head = ? AND label = ? AND tail IS ? ORDER BY mentions.rowid
+SELECT score, columns, negated, uncertain, id, sentence, {place} FROM {kind} m CROSS JOIN documents ON number = document
+WHERE head = ? AND tail = ? AND label = ? ORDER BY m.rowid
 """
 
 
 class Fact(NamedTuple):
-    """A row, whose `evidence` is read as it is iterated, and the numbers of its head and tail."""
+    """A row, and the numbers of its head and tail."""
 
     row: Row
     head: int
@@ -53,67 +45,61 @@ class Fact(NamedTuple):
 
 
 class Table:
-    """The rows of one kind, the best attested first."""
+    """The best attested row first. With `checked`, a column counts a row's mentions that have no score."""
 
-    def __init__(self, db: sqlite3.Connection, kind: str) -> None:
-        self._db, self.kind, self.columns = db, kind, KINDS[kind].columns
-        self._length: int = db.execute("SELECT count(*) FROM groups WHERE kind = ?", (kind,)).fetchone()[0]
+    def __init__(self, db: sqlite3.Connection, kind: str, checked: bool) -> None:
+        self._db, self.kind, self._kind, self._checked = db, kind, KINDS[kind], checked
+        self.columns = tuple(column for column in self._kind.columns if checked or column != "checked")
+        db.executescript(
+            _GROUP.format(kind=kind, counted="1" if self._kind.counts_negated else "NOT negated")
+        )
+        self._length: int = db.execute(f"SELECT count(*) FROM {kind}_groups").fetchone()[0]
+        self._mentions = _MENTIONS.format(
+            kind=kind, place=", ".join(f"[{name}]" for name in self._kind.place)
+        )
 
     def __len__(self) -> int:
         return self._length
 
-    def __iter__(self) -> Iterator[Fact]:
-        for group in self._db.execute(_ROWS, (self.kind,)):
-            row = {column: group[column] for column in self.columns}
-            row["evidence"] = (json.loads(mention["place"]) for mention in self._mentions_of(group))
-            yield Fact(row, group["head_number"], group["tail_number"])
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        """Each row's cells, with a line of evidence a mention."""
+        return self._selected(as_text=True)
+
+    def facts(self, as_text: bool = False) -> Iterator[Fact]:
+        """Their `evidence` is a list, unless it is wanted `as_text`."""
+        for row, key in self._keyed(as_text):
+            if not as_text:
+                row["evidence"] = [place for place, _, _ in self._mentions_of(key)]
+            yield Fact(row, key[0], key[1] or None)
 
     def rows(self) -> Iterator[Row]:
-        return (fact.row | {"evidence": list(fact.row["evidence"])} for fact in self)
+        return (fact.row for fact in self.facts())
 
     def mentions(self) -> Iterator[Row]:
         """With the documents' other columns. `fact` is the number of the row that a mention counts towards."""
-        naming_columns = [column for column in self.columns if column not in (*COUNTS, "evidence")]
-        for number, group in enumerate(self._db.execute(_ROWS, (self.kind,)), start=1):
-            shared = {"fact": number} | {column: group[column] for column in naming_columns}
-            for place, score, columns in self._mentions_of(group):
-                row = shared | dict.fromkeys(MARKS, False) | {"score": score} | json.loads(place)
-                yield widened(row, json.loads(columns))
+        for number, (row, key) in enumerate(self._keyed(as_text=False), start=1):
+            shared = {"fact": number} | {column: cell for column, cell in row.items() if column not in COUNTS}
+            for place, score, columns in self._mentions_of(key):
+                own = {"score": score} | ({"checked": score is None} if self._checked else {})
+                yield widened(shared | dict.fromkeys(MARKS, False) | own | place, json.loads(columns))
 
-    def _mentions_of(self, group: sqlite3.Row) -> Iterator[sqlite3.Row]:
-        key = self.kind, group["head_number"], group["relation"], group["tail_number"]
-        yield from self._db.execute(_MENTIONS, key)
+    def _selected(self, *keys: str, as_text: bool) -> sqlite3.Cursor:
+        evidence = _EVIDENCE.format(kind=self.kind, offsets=self._kind.offsets) if as_text else "NULL"
+        sql = self._kind.columns | {"evidence": evidence}
+        columns = ", ".join([*map(sql.__getitem__, self.columns), *keys])
+        return self._db.execute(_ROWS.format(kind=self.kind, columns=columns))
 
+    def _keyed(self, as_text: bool) -> Iterator[tuple[Row, tuple[int, int, str]]]:
+        for *cells, head, tail, label in self._selected("g.head", "g.tail", "g.label", as_text=as_text):
+            yield dict(zip(self.columns, cells, strict=True)), (head, tail, label)
 
-class Mentions:
-    """`add` every document, and then take the `tables`."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        db.row_factory = sqlite3.Row
-        db.executescript(_SCHEMA)
-        self._db, self._names = db, Names(db)
-
-    def add(self, document: Document, number: int) -> None:
-        columns = json.dumps(dict(document.extra), default=str)
-        self._db.execute("INSERT INTO documents VALUES (?, ?)", (number, columns))
-        quotes = Quotes(document)
-        naming = Naming(document, quotes)
-        mentions = [
-            (kind, mention) for kind in KINDS for mention in KINDS[kind].mentions(document, naming, quotes)
-        ]
-        uses = Counter(name for _, mention in mentions for name in (mention.head, mention.tail) if name)
-        numbers = {name: self._names.add(name, number, times) for name, times in uses.items()}
-        rows = []
-        for kind, (annotation, label, head, tail, place) in mentions:
-            marks = {mark: True for mark in MARKS if annotation.attributes.get(mark)}
-            is_negated = "negated" in marks
-            key = kind, numbers[head], without_surrogates(label), numbers[tail] if tail else None
-            counts = number, KINDS[kind].counts_negated or not is_negated, is_negated, annotation.score
-            rows.append((*key, *counts, json.dumps({"document": id_of(document, number)} | place | marks)))
-        self._db.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-
-    def tables(self) -> list[Table]:
-        """One of each kind, the richest first."""
-        self._names.merge()
-        self._db.executescript(_GROUP)
-        return [Table(self._db, kind) for kind in KINDS]
+    def _mentions_of(self, key: tuple[int, int, str]) -> Iterator[tuple[Row, float | None, str]]:
+        for score, columns, negated, uncertain, name, sentence, *cells in self._db.execute(
+            self._mentions, key
+        ):
+            place = {"document": json.loads(name), "sentence": sentence}
+            place.update(zip(self._kind.place, cells, strict=True))
+            if optional := place.pop(OPTIONAL, None):
+                place |= json.loads(optional)
+            marks = {mark: True for mark, is_set in zip(MARKS, (negated, uncertain), strict=True) if is_set}
+            yield place | marks, score, columns

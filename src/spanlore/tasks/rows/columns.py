@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from spanlore.core.document import MARKS, Document
+from spanlore.core.document import MARKS, Document, Span
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.formats.tables.record_rows import DERIVED, PLACE_COLUMNS
 from spanlore.tasks.rows.found import QUOTE, Found
@@ -15,6 +15,7 @@ DEFAULT_LABEL = "record"
 _LABEL = re.compile(r"label|(record|event) (label|type|kind|class)")
 _MAY_BE_LABEL = re.compile(r"type|kind|class|category|record|event")
 _ANCHOR = re.compile(r"(event )?(anchor|trigger)( (word|text))?")
+_OFFSET = re.compile(r"[0-9]{1,12}")
 _TRUTH = dict.fromkeys(("true", "yes", "y"), True) | dict.fromkeys(("false", "no", "n"), False)
 _MARKED = _TRUTH | {"1": True, "x": True, "0": False}
 _FEWEST_CELLS, _SELDOM = 5, 0.2  # from so many cells, a column of which so few are found is no role
@@ -33,6 +34,11 @@ class Columns(NamedTuple):
     def label_of(self, row: Found) -> str | None:
         only = next(iter(self.labels.values())) if len(self.labels) == 1 else None
         return self.labels.get(heading_key(row.cells.get(self.label or "", "")), only)
+
+    def given_anchor(self, row: Found) -> Span | None:
+        """As `facts` writes it."""
+        start, end = (row.cells.get(name, "") for name in ("anchor_start", "anchor_end"))
+        return Span(int(start), int(end)) if _OFFSET.fullmatch(start) and _OFFSET.fullmatch(end) else None
 
     def attributes_of(self, row: Found, complete: bool) -> dict[str, Any]:
         attributes: dict[str, Any] = {}
@@ -62,8 +68,9 @@ def columns_of(
     quote = next((name for name in free if heading_key(name) == QUOTE), None)
     label = label or _label_column(free, rows, notices)
     free = [name for name in free if name not in (label, trigger, quote)]
+    said = _said_attributes(headings)
     chosen = list(filter(None, named)) or [
-        name for name in free if name == anchor or _is_role(name, rows, notices)
+        name for name in free if name == anchor or (name not in said and _is_role(name, rows, notices))
     ]
     if not chosen:
         raise SpanloreError(
@@ -93,6 +100,12 @@ def _is_about_row(
         )
     own = [(documents[row.document].extra.get(heading), row.cells.get(heading)) for row in rows]
     return all(value is not None and str(value).strip() == cell for value, cell in own)
+
+
+def _said_attributes(headings: list[str]) -> list[str]:
+    """`facts` puts them between the marks and the score."""
+    is_ours = {QUOTE, "score", *MARKS} <= set(headings)
+    return headings[headings.index(MARKS[-1]) : headings.index("score")] if is_ours else []
 
 
 def _label_column(headings: list[str], rows: Sequence[Found], notices: Notices) -> str | None:

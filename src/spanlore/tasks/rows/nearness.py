@@ -28,8 +28,21 @@ class Placed(NamedTuple):
 
 def placed_rows(rows: Sequence[Found], document: Document, columns: Columns) -> list[Placed]:
     placing = _Placing(document)
-    headings = list(dict.fromkeys(filter(None, (*columns.roles, columns.anchor))))
-    return [Placed(row, placing.placed(row, headings, columns.quote)) for row in rows]
+    return [Placed(row, placing.placed(_values(row, columns))) for row in rows]
+
+
+def _values(row: Found, columns: Columns) -> list[tuple[str, Value]]:
+    """Those that were found, each with its heading. A quoted sentence or an anchor's offsets narrow their places."""
+    quoted = [span for value in row.values.get(columns.quote or "", ()) for span in value.places]
+    anchor, values = columns.given_anchor(row), []
+    quoted = [span for span in quoted if anchor and span.contains(anchor)] or quoted
+    for heading in dict.fromkeys(filter(None, (*columns.roles, columns.anchor))):
+        found = [value for value in row.values.get(heading, ()) if value.places]
+        anchored = next((value for value in found if anchor in value.places), None)
+        for value in found:
+            places = [anchor] if anchor and value is anchored else _inside(value.places, quoted)
+            values.append((heading, value._replace(places=places or value.places)))
+    return values
 
 
 class _Placing:
@@ -38,14 +51,7 @@ class _Placing:
         self._taken = Counter[tuple[str, Span]]()
         self._rows: set[frozenset[tuple[str, Span]]] = set()
 
-    def placed(self, row: Found, headings: list[str], quote: str | None) -> dict[str, list[Span]]:
-        quoted = [span for value in row.values.get(quote or "", ()) for span in value.places]
-        values = [
-            (heading, value._replace(places=_inside(value.places, quoted) or value.places))
-            for heading in headings
-            for value in row.values.get(heading, ())
-            if value.places
-        ]
+    def placed(self, values: list[tuple[str, Value]]) -> dict[str, list[Span]]:
         if not values:
             return {}
         rarest = min((value.places for _, value in values), key=len)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from spanlore.core.document import Field, Record, Span
 from spanlore.core.errors import Notices
+from spanlore.formats.tables.record_rows import AS_ROLE
 from spanlore.tasks.rows.columns import Columns
 from spanlore.tasks.rows.found import Found
 from spanlore.tasks.rows.nearness import Placed
@@ -18,6 +19,7 @@ def records_of(
     fields_seen, has_all = set(), True
     for row, places in rows:
         known = tuple(_known_roles(row, columns, complete, notices))
+        roles = None if complete and len(known) == len(columns.roles) else known
         label = columns.label_of(row)
         if label is None or not places:
             reason = "they have no label" if label is None else "none of their values was found"
@@ -35,10 +37,11 @@ def records_of(
         # Two rows may share a trigger. Rows that share a field are told apart by another.
         is_trigger = columns.anchor in places and columns.anchor not in columns.roles
         anchor = next((span for span in spans if is_trigger or (label, span) not in anchors), spans[0])
+        anchor = given if (given := columns.given_anchor(row)) and given in spans else anchor
         anchors.add((label, anchor))
         attributes = columns.attributes_of(row, complete)
-        placed = tuple(Field(role, *span) for span, role in fields)
-        records.append(Record(label, anchor, placed, attributes=attributes, annotated_roles=known))
+        placed = tuple(Field(role.removesuffix(AS_ROLE), *span) for span, role in fields)
+        records.append(Record(label, anchor, placed, attributes=attributes, annotated_roles=roles))
     return sorted(records, key=lambda record: record.anchor), has_all
 
 
@@ -53,4 +56,4 @@ def _known_roles(row: Found, columns: Columns, complete: bool, notices: Notices)
             message = "Empty cells, left as not annotated (--complete takes them for none)"
             notices.add("empty-cell", message, f"{row.where}, {heading}")
         elif not missing and heading in row.cells and heading in columns.roles:
-            yield heading
+            yield heading.removesuffix(AS_ROLE)

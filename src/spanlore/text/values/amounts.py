@@ -17,6 +17,7 @@ _AMOUNT = regex.compile(
 _IN_TEXT = regex.compile(
     r"(?P<money>\p{Sc} ?)?(?<![\w.,])(?P<figures>\d+(?:[.,]\d+)++)(?: ?(?P<after>\p{Sc}|%|°?\p{L}+))?"
 )
+_SHORTHAND = regex.compile(r"[\d.,]+[mMKs]")  # "5m", "50K" and "1990s" are seldom metres, kelvins and seconds
 _SPELT_OUT = regex.compile(r"([A-Za-z]+)(?=$|[ -])")
 _ENGLISH_NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
@@ -46,6 +47,8 @@ def amount_readings(written: str, languages: Languages) -> set[tuple[Amount, str
         written = f"{_ENGLISH_NUMBERS.index(word[1].lower())}{written[word.end() :]}"
     found = _AMOUNT.fullmatch(written)
     if not found or not (numbers := _numbers(found["figures"])):
+        return set()
+    if not found["before"] and _SHORTHAND.fullmatch(written):
         return set()
     sign = -1 if found["sign"] == "-" else 1
     return {

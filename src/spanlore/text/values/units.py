@@ -8,7 +8,8 @@ from spanlore.text.values.languages import Languages, word_key
 
 # A lone "C" or "F" is more often a temperature without its ring than a charge, and "pm" a time of day: none is here.
 _SYMBOL = re.compile(
-    r"""[nµmcdkMG]?(?:g|m|L|s|mol|M|Hz|Pa|bar|W|Wh|V|J|eV|Da|Gy|Bq|Sv|IU|U|Eq|cal|Ω|Ah)[²³]? | p[gM] | pmol | [nµmk]A
+    r"""[nµmcdk]?(?:g|m[²³]?|L|s|mol|M|bar|Da|Gy|Sv|Eq|cal|Ah) | [nµmkMG]?(?:Hz|Pa|W|Wh|V|J|eV|Bq|IU|U|Ω)
+      | p[gM] | pmol | [nµmk]A
       | [kMGT]B | h | min | K | °[CF] | % | ‰ | ppm | ppb | rpm | psi | atm | mmHg | hPa | Torr | ha | mph""",
     re.VERBOSE,
 )
