@@ -10,7 +10,11 @@ from support import FAMILIES, PEOPLE, SMALL, assert_same_results, linked, make_e
 import spanlore
 from spanlore import Document, Span
 from spanlore.backends.torch.encoder import Encoder
+from spanlore.core.labels import LabelMeaning
+from spanlore.knowledge.meanings import DEFAULT_ENCODER
+from spanlore.methods.span.label_words import answer
 from spanlore.methods.span.prompt_head import PromptHead
+from spanlore.methods.span.prompts import mask_rows
 from spanlore.text.layout import Layout
 
 TEXTS = ["Ben moved to Lulea.", "In Upper Tarn, they hired Mira Tollund. Ines moved to Ostby."]
@@ -43,14 +47,13 @@ def test_an_untrained_head_gives_what_the_language_model_gives_the_labels_words(
 def test_a_prompt_changes_neither_the_text_nor_another_prompt_and_is_learnt(model):
     predictor = model._model.predictor
     (window,) = predictor.windows(Layout.of(Document(TEXTS[0])))
-    prompts = predictor.context.prompts
-    person, place = prompts.about(window, [Span(0, 1), Span(3, 4)]).values()
+    person, place = (predictor.context.prompts.about(window, name) for name in (Span(0, 1), Span(3, 4)))
     alone, one, both = predictor.network.read(
         [[window.block, *more] for more in ([], [place], [person, place])]
     )
     assert both[: window.subwords] == pytest.approx(alone, abs=1e-5)
     assert both[-len(place.ids) :] == pytest.approx(one[window.subwords :], abs=1e-5)
-    answers = predictor.network.run("prompts", both[prompts.mask_rows(window, [person, place])])
+    answers = predictor.network.run("prompts", both[window.subwords :][mask_rows([person, place])])
     assert [model.labels[best] for best in answers.argmax(1)] == ["PER", "LOC"]
 
 
@@ -59,7 +62,7 @@ def test_only_an_unsure_name_is_asked_about(model, request):
     request.getfixturevalue("every_name_unsure")
     asked = model.extract(TEXTS[0])
     assert asked == sure
-    assert all(new.score > old.score for new, old in zip(asked.entities, sure.entities, strict=True))
+    assert all(new.score != old.score for new, old in zip(asked.entities, sure.entities, strict=True))
 
 
 @pytest.mark.usefixtures("every_name_unsure")
@@ -77,11 +80,34 @@ def test_a_taught_label_is_an_answer_too(model):
     assert named(taught.extract(trucks[4].text)) == named(trucks[4])
 
 
-def test_which_models_have_prompts(train, encoder, masked_lm, model):
+def test_which_models_have_prompts(train, encoder, masked_lm, model, kb):
     def has_prompts(data=SMALL, **options):
         return train(data, epochs=1, **{"encoder": masked_lm} | options)._model.inventory.mask is not None
 
     assert has_prompts(encoder=None, start_from=model)
     assert not has_prompts(encoder=encoder)
+    assert has_prompts(encoder=encoder, kb=kb)
     assert not has_prompts(prompts=False)
-    assert not has_prompts([linked("[Ben|PER] left [Ostby|LOC].", [("Ben", "left", "Ostby")])])
+    related = [linked("[Ben|PER] left [Ostby|LOC].", [("Ben", "left", "Ostby")])]
+    assert not has_prompts(related)
+    assert has_prompts(related, kb=kb)
+
+
+@pytest.mark.parametrize(
+    ("label", "words"),
+    [
+        ("PER", {"people": 1}),
+        ("country", {"countries": 1}),
+        ("musicalartist", {"artists": 0.7, "musical": 0.3}),
+        ("event-other", {"events": 1}),
+        ("T1", {"pumps": 0.7, "moves": 0.15, "water": 0.15}),
+    ],
+)
+def test_a_label_is_answered_by_its_last_word_in_the_plural(label, words):
+    encoder = Encoder(DEFAULT_ENCODER)
+    shares = answer(
+        label, {"T1": LabelMeaning(words="pump", description="moves water")}, encoder.subword_tokenizer
+    )
+    assert {encoder.tokenizer.decode([subword]): share for subword, share in shares.items()} == pytest.approx(
+        words
+    )

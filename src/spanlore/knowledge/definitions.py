@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from spanlore.core.document import Evidence, Span
+from spanlore.core.document import Document, Evidence, Span
 from spanlore.knowledge.passages import Passage
 from spanlore.knowledge.sources import Knowledge
 from spanlore.text.mentions import (
@@ -18,6 +18,7 @@ from spanlore.text.mentions import (
 from spanlore.text.names import same_name
 
 _COPULAS = ("is", "was", "are")
+_ALIKE_CHARACTERS = 60
 
 
 class Statement(NamedTuple):
@@ -33,18 +34,23 @@ class Definitions:
     def __init__(self, knowledge: Knowledge) -> None:
         self._knowledge, self._store = knowledge, knowledge.store
 
-    def statements(self, name: str, most: int, mentions: bool = True) -> list[Statement]:
+    def statements(
+        self, name: str, most: int, mentions: bool = True, apart_from: Document | None = None
+    ) -> list[Statement]:
         """From the documents and terms about the name, or else from its most informative sentences.
 
         Without `mentions`, only a passage that opens by defining it will do, which is far quicker to find.
+        No statement is taken from the text of `apart_from`.
         """
+        about = (passage for passage in self._about(name) if not _repeats(passage, apart_from))
         statements = [
             Statement("", predicate_of(passage.text), True, Evidence(passage.source, passage.text))
-            for passage in islice(self._about(name), most)
+            for passage in islice(about, most)
         ]
         if statements:
             return statements
-        for passage, place in islice(self._mentions(name, openings_only=not mentions), most):
+        placed = self._mentions(name, openings_only=not mentions)
+        for passage, place in islice((pair for pair in placed if not _repeats(pair[0], apart_from)), most):
             text, defining = passage.text, defines(passage.text, place)
             if (mentions or defining) and not is_in_longer_name(text, place):
                 before = lead_in(text[: place.start])
@@ -52,15 +58,16 @@ class Definitions:
                 statements.append(Statement(before, after, defining, Evidence(passage.source, text)))
         return statements
 
-    def labelled(self, name: str) -> list[tuple[str, Evidence]]:
-        """The labels that people gave the name, each with where."""
+    def labelled(self, name: str, apart_from: Document | None = None) -> list[tuple[str, Evidence]]:
+        """The labels that people gave the name, each with where, but for those that it has in `apart_from`."""
         in_passages = [
             (entity.label, Evidence(passage.source, passage.text))
             for passage in self._store.with_phrase(name, labelled=True)
+            if not _repeats(passage, apart_from)
             for entity in passage.entities or ()
             if same_name(entity.text, name)
         ]
-        return in_passages + self._knowledge.labelled(name)
+        return in_passages + self._knowledge.labelled(name, apart_from)
 
     def _about(self, name: str) -> Iterator[Passage]:
         """The descriptions of terms that have the name, and the openings of documents that have it as their title."""
@@ -89,3 +96,14 @@ class Definitions:
         }
         for passage in sorted(placed, key=lambda passage: -placed[passage][0]):
             yield passage, placed[passage][1]
+
+
+def _repeats(passage: Passage, document: Document | None) -> bool:
+    """Whether one holds the other's beginning or end, however the two are spaced."""
+    if document is None:
+        return False
+    first, second = ("".join(text.split()) for text in (passage.text, document.text))
+    return any(
+        one[:_ALIKE_CHARACTERS] in other or one[-_ALIKE_CHARACTERS:] in other
+        for one, other in ((first, second), (second, first))
+    )

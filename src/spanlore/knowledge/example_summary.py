@@ -47,14 +47,12 @@ class ExampleSummary(BaseModel):
     """`labels` and `links` are by a name's hash.
 
     `link_trials` says of each way of matching how many of the examples' links it got right, and how many it gave.
-    `definition_weights` are those of the span method's definition classifier, by label.
     """
 
     labels: dict[int, dict[str, int]] = {}
     links: dict[int, list[LinkCount]] = {}
     samples: list[Sample] = []
     link_trials: dict[str, tuple[int, int]] = {}
-    definition_weights: dict[str, list[float]] = {}
 
     @classmethod
     def of(cls, examples: Sequence[Document]) -> "ExampleSummary":

@@ -1,5 +1,6 @@
 """All that a model may look names up in."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,6 +13,7 @@ from spanlore.knowledge.store import Store
 from spanlore.knowledge.terms.linking import Linker
 from spanlore.knowledge.terms.lists import TermLists, state_of
 from spanlore.knowledge.terms.trust import Trust
+from spanlore.text.names import strict_key
 
 EXAMPLES_SOURCE = "training examples"
 
@@ -64,12 +66,14 @@ class Knowledge:
             self._trust[tuple(labels)] = Trust.of(terms, self._summary, labels)
         return self._trust.get(tuple(labels))
 
-    def labelled(self, name: str) -> list[tuple[str, Evidence]]:
-        """The label of each example's entity that has this name. The evidence quotes no example."""
+    def labelled(self, name: str, apart_from: Document | None = None) -> list[tuple[str, Evidence]]:
+        """The label of each example's entity that has this name, but for one example's. The evidence quotes none."""
+        entities = (apart_from and apart_from.entities) or ()
+        left_out = Counter(e.label for e in entities if strict_key(e.text) == strict_key(name))
         return [
             (label, Evidence(EXAMPLES_SOURCE, f"{name}: labelled {label}"))
             for label, count in self._summary.labels_of(name).items()
-            for _ in range(count)
+            for _ in range(count - left_out[label])
         ]
 
     @cached_property

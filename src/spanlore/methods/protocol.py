@@ -1,13 +1,11 @@
 """What extraction knows of a method. `trainable.py` has what training knows besides."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, Protocol, Self
 
 from pydantic import BaseModel
 
 from spanlore.core.document import Document
-from spanlore.core.labels import LabelMeaning
-from spanlore.knowledge.meanings import SentenceEncoder
 from spanlore.knowledge.sources import Knowledge
 from spanlore.methods.candidates import Overlap
 from spanlore.methods.settings import TrainingSettings
@@ -25,6 +23,7 @@ class Inventory(BaseModel):
     relation_labels: list[str] = []
     record_roles: dict[str, list[str]] = {}  # by a record's label
     coreference: bool = False
+    record_roles: dict[str, list[str]] = {}  # by a record's label
     worded: bool = False  # whether it takes new labels by their words
     line_walls: bool = False  # whether its entities end with a list's line or a table's cell
     prefixes: list[str] = []  # that its entities leave out of a word
@@ -44,11 +43,9 @@ class Inventory(BaseModel):
         """Whether the model was trained elsewhere, and so has no method of ours to go on with."""
         return False
 
-    def giving_alone(
-        self, asked: Mapping[str, LabelMeaning], known: Mapping[str, LabelMeaning], encoder: SentenceEncoder
-    ) -> Self | None:
-        """With `asked` in place of its labels, whose meanings are `known`; `None` if the method can only add them."""
-        return None
+    def asked_for(self, labels: Collection[str], alone: bool) -> Self:
+        """With labels that it knows only by their words; `alone`, in place of the others, if the method can."""
+        return self.model_copy(update={"labels": sorted({*self.labels, *labels})})
 
 
 def reading_of(layouts: Sequence[Layout]) -> dict[str, Any]:

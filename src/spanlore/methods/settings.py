@@ -37,16 +37,11 @@ class TrainingSettings(BaseModel):
     sentence_encoder: str = DEFAULT_ENCODER
 
     @property
-    def compares_meanings(self) -> bool:
-        """Whether lookup uses the sentence encoder, as linking always does."""
-        return False
-
-    @property
     def reads_examples(self) -> bool:
         """Whether lookup reads the training sentences themselves."""
         return False
 
-    def epochs_for(self, sentences: int, effort: int) -> int:
+    def epochs_for(self, sentences: int, effort: float) -> int:
         """24 epochs for 40 sentences, 15 for 100, and 3 from 2,000; times the `effort` that a task needs."""
         return self.epochs or round(effort * min(40, max(3, 150 / math.sqrt(sentences))))
 

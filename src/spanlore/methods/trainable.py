@@ -29,7 +29,7 @@ class Method(Weights, Protocol):
     """A torch module, built from an encoder, settings, an inventory and any knowledge to read in training."""
 
     layers: tuple[str, ...]  # of annotation, that it can learn
-    effort: int  # a factor on the epochs
+    effort: float  # a factor on the epochs
     encoder: "Encoder"
 
     @property

@@ -31,8 +31,10 @@ class Extractor:
     def __init__(self, model: Model, notices: Notices, name: str = "") -> None:
         self._model, self.notices, self._name = model, notices, name
         if model.knowledge and not model.predictor.looks_up and model.knowledge.terms is None:
-            advice = "a tagger looks names up only if it is trained with --kb, and a template model never"
-            notices.add("unused-knowledge", f"The knowledge base is not read: {advice}.")
+            advice = "Train a span model or a tagger with --kb, so that it learns to"
+            notices.add(
+                "unused-knowledge", f"This model does not read the knowledge base's documents. {advice}."
+            )
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -151,7 +153,7 @@ def load(
         if model.is_exported or not model.inventory.worded:
             raise SpanloreError(
                 "only a template model, or a span model from `pretrain`, takes new labels by their words. "
-                "Train on examples of them."
+                "Train on examples of them. A base from an earlier release must be pre-trained again."
             )
         model = model.asked_for(read_labels(labels))
     if kb is None and (remembered := model.provenance.knowledge_base) is not None:
@@ -163,24 +165,7 @@ def load(
             notices.add("missing-knowledge", f"{lost} Pass --kb or --no-kb.")
     if kb:
         model = replace(model, store=store_of(kb))
-        _note_missing_examples(model, notices)
     return Extractor(model, notices, str(path))
-
-
-def _note_missing_examples(model: Model, notices: Notices) -> None:
-    """The numbers that stand in for them serve any term list, but definitions only as they were when it was saved."""
-    provenance, knowledge = model.provenance, model.knowledge
-    if (
-        not (knowledge and model.settings.compares_meanings)
-        or provenance.knowledge_base
-        or provenance.is_base
-    ):
-        return
-    if not provenance.examples and (knowledge.has_passages or not provenance.summary):
-        message = (
-            "This model holds no examples to try the knowledge base on, so it may differ from its original."
-        )
-        notices.add("no-examples", f"{message} `export --kb` that one to get the same results.")
 
 
 def model_of(

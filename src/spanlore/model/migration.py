@@ -72,9 +72,17 @@ def migrated(stored: dict[str, Any], folder: Path, as_student: bool) -> dict[str
 
 
 def migrated_heads(weights: dict[str, Any], method: str) -> dict[str, Any]:
-    """A span model that read passages added a vector to all its input, which becomes that of every letter case."""
+    """A span model that read passages added a vector to all its input, which becomes that of every letter case.
+
+    What its labels' words implied becomes part of their weights.
+    """
     if method == "span" and "reader.types" in weights:
         weights["cases.types"] = weights.pop("reader.types")[[0, 0, 0]]
+    for name in [name for name in weights if name.endswith(".implied.weight")]:
+        layer = name.removesuffix("implied.weight")
+        implied = weights.pop(f"{layer}meanings") @ weights.pop(name).T
+        weights[f"{layer}weight"] += implied[:, :-1]
+        weights[f"{layer}bias"] += implied[:, -1]
     return weights
 
 
@@ -100,6 +108,7 @@ def _migrate_span_model(stored: dict[str, Any], folder: Path) -> None:
                 settings["sentence_encoder"] = ""
     for name in _REMOVED_FROM_SPAN:
         settings.pop(name, None)
+    inventory["worded"] = False  # only prompts read label words now
     inventory["label_mapping"] = inventory.pop("stand_ins", {})
     examples = folder / "examples.jsonl"
     if inventory.get("relation_labels") and not inventory["label_mapping"] and examples.is_file():

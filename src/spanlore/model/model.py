@@ -8,7 +8,7 @@ from typing import Any, cast
 from spanlore.core.batching import batched
 from spanlore.core.document import Document
 from spanlore.core.errors import SpanloreError
-from spanlore.core.labels import LabelMeaning
+from spanlore.core.labels import LabelMeaning, label_words
 from spanlore.formats.tables.frames import texts_of
 from spanlore.knowledge.keys import KeyEncoder
 from spanlore.knowledge.meanings import SentenceEncoder
@@ -109,10 +109,11 @@ class Model:
 
     def asked_for(self, labels: Mapping[str, LabelMeaning]) -> "Model":
         """A base gives these labels alone, and its examples, which have others, stay behind. Any other adds them."""
-        encoder = self._sentence_encoder() if self.provenance.is_base else None
-        inventory = self.inventory.giving_alone(labels, self.settings.labels, encoder) if encoder else None
+        label_words(labels, labels)  # no two may read the same
+        inventory = self.inventory.asked_for(labels, alone=self.provenance.is_base)
+        keeps_examples = set(inventory.labels) >= set(self.inventory.labels)
         provenance = (
-            replace(self.provenance, trained_on=tuple, summary=None) if inventory else self.provenance
+            self.provenance if keeps_examples else replace(self.provenance, trained_on=tuple, summary=None)
         )
         return replace(self, weights=with_labels(self.method, labels, inventory), provenance=provenance)
 

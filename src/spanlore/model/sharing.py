@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from spanlore.knowledge.example_summary import ExampleSummary
-from spanlore.methods.span.rescorers.definition_classifier import DefinitionClassifier
 from spanlore.model.model import Model
 from spanlore.model.provenance import Provenance
 from spanlore.stages.taught_text import masked
@@ -25,19 +24,10 @@ def without_training_text(model: Model) -> Model:
 
 def summary_of(model: Model) -> ExampleSummary | None:
     """What prediction needs from its examples, as numbers."""
-    provenance, knowledge, labels = model.provenance, model.knowledge, model.inventory.labels
+    provenance = model.provenance
     if provenance.summary or not provenance.examples:
         return provenance.summary
-    if knowledge is None:
-        return ExampleSummary.of(provenance.examples)
-    reads_definitions = (
-        model.sentences and model.settings.compares_meanings and knowledge.has_passages and labels
-    )
-    classifier = (
-        DefinitionClassifier.of(knowledge, labels, model.settings.labels) if reads_definitions else None
-    )
-    weights = dict(zip(labels, classifier.weights.T.tolist(), strict=True)) if classifier else {}
-    return knowledge.summary.model_copy(update={"definition_weights": weights})
+    return model.knowledge.summary if model.knowledge else ExampleSummary.of(provenance.examples)
 
 
 def stored_settings(model: Model) -> dict[str, object]:

@@ -87,7 +87,7 @@ def _check_options(model: Model, int8: bool, max_loss: float, examples: bool | N
 def _sentence_encoder(model: Model) -> SentenceEncoder | None:
     """One that a knowledge base given only now needs must work without torch too, and one in a folder without it."""
     knowledge, name = model.knowledge, model.settings.sentence_encoder
-    if knowledge and (knowledge.terms or model.settings.compares_meanings):
+    if knowledge and knowledge.terms:
         return knowledge.sentences
     return model.sentences or (SentenceEncoder.named(name) if Path(name).is_dir() else None)
 

@@ -63,8 +63,8 @@ class SubwordTokenizer:
             previous_end = end
         return result
 
-    def of_word(self, word: str) -> tuple[int, ...]:
-        return self._subwords(word, False)
+    def of_word(self, word: str, attached: bool = False) -> tuple[int, ...]:
+        return self._subwords(word, attached)
 
     def sentence(self, text: str, most: int) -> list[int]:
         """Up to `most` subwords of a text's beginning, as a sentence encoder was trained to read it."""

@@ -69,7 +69,9 @@ def fit(plan: Plan, notices: Notices) -> Model:
     trainer = Trainer(learner, learner.encoder, plan.settings, saved_as(plan, *run, ".safetensors"))
     trainer.fit(examples or drafts, learner.effort, dev_score if dev else None, plan.progress)
     if model.inventory.worded and set(plan.settings.labels) - set(model.inventory.labels):
-        model = replace(model, weights=with_labels(learner, plan.settings.labels))
+        model = replace(
+            model, weights=with_labels(learner, {}, model.inventory.asked_for(plan.settings.labels, False))
+        )
         checks.clear()
     if "relation_threshold" not in plan.given and (tuned := with_relation_threshold(replace(model), dev)):
         model, threshold = tuned
@@ -110,7 +112,7 @@ def _untrained(plan: Plan, layouts: Sequence[Layout], provenance: Provenance) ->
     knowledge = Knowledge(store, provenance.examples, keys) if store else None
     has_terms = bool(knowledge and knowledge.terms)
     kb = store.path if store and (has_terms or not kind.generative) else None
-    sentences = _sentence_encoder(plan) if has_terms or (store and settings.compares_meanings) else None
+    sentences = _sentence_encoder(plan) if has_terms else None
     setup = Setup(
         plan.pretraining,
         base.inventory if base else None,
@@ -137,9 +139,7 @@ def _warn(model: Model, layouts: Sequence[Layout], notices: Notices) -> None:
         and not model.inventory.worded
         and getattr(model.inventory, "mask", None) is None
     ):
-        reason = (
-            "only a template model, or a span model that has prompts or comes from `pretrain`, reads them"
-        )
+        reason = "only a template model, or a span model that has prompts, reads them"
         notices.add("unused-labels", f"Label words are kept with the model, but {reason}.")
     related = RelatedSentences()
     for layout in layouts if model.inventory.relation_labels else ():

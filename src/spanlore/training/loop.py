@@ -55,7 +55,7 @@ class Trainer:
         return self._checkpoint.state.checks_since_best
 
     def fit(
-        self, examples: Sequence[Sized], effort: int, dev_score: Callable[[], float] | None, show: bool
+        self, examples: Sequence[Sized], effort: float, dev_score: Callable[[], float] | None, show: bool
     ) -> None:
         """Train, and leave the method with the weights that scored best on dev, or else the last."""
         epochs = self._plan(examples, effort)
@@ -90,7 +90,7 @@ class Trainer:
             return nullcontext()
         return self._encoder.remembering(self._settings.frozen_layers)
 
-    def _plan(self, examples: Sequence[Sized], effort: int) -> list[list[list[Sized]]]:
+    def _plan(self, examples: Sequence[Sized], effort: float) -> list[list[list[Sized]]]:
         sentences = sum(example.sentence_count for example in examples)
         size, rng = self._settings.batch_size_for(sentences), random.Random(self._settings.seed)
         return [

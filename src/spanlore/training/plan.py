@@ -125,7 +125,7 @@ def planned(sources: Sequence[formats.Source], options: Options, pretraining: bo
     settled: dict[str, Any] = {
         "encoder": encoder_for(kind, base, settings.encoder, [*checked, *drafts], notices)
     }
-    if store and (settings.compares_meanings or Knowledge(store).terms) and not (base and base.sentences):
+    if store and Knowledge(store).terms and not (base and base.sentences):
         settled["sentence_encoder"] = sentence_encoder_for(settings.sentence_encoder, notices)
     if pretraining and sum(len(layout.sentence_ranges()) for layout in checked) >= ONE_PASS_SENTENCES:
         settled["epochs"] = settings.epochs or 1

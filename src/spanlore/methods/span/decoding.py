@@ -4,13 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from spanlore.backends.network import Indices, Vectors, softmax
+from spanlore.backends.network import Indices, Reading, Vectors, softmax
 from spanlore.core.document import Document, Entity, Evidence, Relation, Span, anchors
 from spanlore.core.groups import merged_groups
 from spanlore.methods.candidates import Found, compatible
 from spanlore.methods.span.pairing import as_spans
+from spanlore.methods.span.records.decoding import Anchored, records
 from spanlore.methods.span.relation_types import argument_labels, fits
 from spanlore.methods.span.settings import SpanInventory, SpanSettings, entity_threshold
+from spanlore.methods.span.term_features import Listed
 from spanlore.text.layout import Layout
 from spanlore.text.windows import Window
 
@@ -24,6 +26,7 @@ class Scored(NamedTuple):
     window: Window
     spans: Indices
     logits: Vectors
+    reading: Reading | None = None  # for prompts; it is large, and soon dropped
 
 
 @dataclass
@@ -33,18 +36,20 @@ class Findings:
     layout: Layout
     settings: SpanSettings
     inventory: SpanInventory
+    listed: Listed | None = None
     scored: list[Scored] = field(default_factory=list)
     evidence: dict[Span, tuple[Evidence, ...]] = field(default_factory=dict)
     links: list[tuple[Span, Span]] = field(default_factory=list)
     pairs: dict[tuple[Span, Span], Vectors] = field(default_factory=dict)  # by head and tail
+    anchored: list[Anchored] = field(default_factory=list)
 
     @property
     def threshold(self) -> float:
         return entity_threshold(self.settings, self.inventory)
 
-    def add_spans(self, window: Window, spans: Indices, logits: Vectors) -> None:
+    def add_spans(self, window: Window, spans: Indices, logits: Vectors, reading: Reading | None) -> None:
         rows = softmax(logits)[:, 1:].sum(1) > min(_HOPELESS, self.threshold)
-        self.scored.append(Scored(window, spans[rows], logits[rows]))
+        self.scored.append(Scored(window, spans[rows], logits[rows], reading))
 
     def add_relations(self, heads: Indices, tails: Indices, probabilities: Vectors) -> None:
         rows = 1 - probabilities[:, 0] > min(_PLAUSIBLE, self.settings.relation_threshold)
@@ -54,7 +59,7 @@ class Findings:
     def plausible(self) -> dict[Span, Vectors]:
         """The probabilities of the spans that are at all likely."""
         result: dict[Span, Vectors] = {}
-        for _, spans, logits in self.scored:
+        for _, spans, logits, _ in self.scored:
             probabilities = softmax(logits)
             rows = 1 - probabilities[:, 0] > min(_PLAUSIBLE, self.threshold)
             result.update(zip(as_spans(spans[rows]), probabilities[rows], strict=True))
@@ -84,6 +89,7 @@ class Findings:
             self.layout.document.unannotated(),
             entities=entities if inventory.labels else None,
             clusters=clusters if inventory.coreference else None,
+            records=records(self.anchored, self.layout, inventory) if inventory.record_roles else None,
         )
         return (
             replace(document, relations=self._relations(document)) if inventory.relation_labels else document

@@ -10,10 +10,12 @@ from spanlore.core.errors import Notices, SpanloreError
 from spanlore.methods.candidates import OVERLAPS, candidates, overlap_in, width_for
 from spanlore.methods.gold import gold_entities, labels_in, unannotated_classes
 from spanlore.methods.span.pairing import RELATION_WORDS
+from spanlore.methods.span.records.gold import GoldRecords, add_records, record_inventory
 from spanlore.methods.span.relation_types import joined_types, types_in
-from spanlore.methods.span.rescorers.terms import Listed
 from spanlore.methods.span.segments import Segment
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
+from spanlore.methods.span.statements import Said
+from spanlore.methods.span.term_features import Listed
 from spanlore.methods.trainable import Setup
 from spanlore.text.layout import Layout, are_lone_sentences
 
@@ -32,7 +34,9 @@ class Example:
     orphans: set[Span] = field(default_factory=set)  # mentions whose antecedent is out of reach
     teacher: dict[Span, Vectors] | None = None  # probabilities to learn in place of `entities`
     listed: Listed | None = None
-    pretraining: bool = False
+    records: GoldRecords | None = None
+    statements: dict[Span, Sequence[Said]] = field(default_factory=dict)  # about its names
+    respelt_share: float = 0  # of the steps, in which its names are invented
 
     @property
     def subwords(self) -> int:
@@ -57,7 +61,12 @@ class Example:
 
     @property
     def positives(self) -> set[Span]:
-        return {*(self.entities or ()), *(self.clusters or ()), *self.arguments}
+        return {
+            *(self.entities or ()),
+            *(self.clusters or ()),
+            *self.arguments,
+            *(self.records.spans if self.records else ()),
+        }
 
 
 def take_inventory(layouts: Sequence[Layout], settings: SpanSettings, setup: Setup) -> SpanInventory:
@@ -67,6 +76,12 @@ def take_inventory(layouts: Sequence[Layout], settings: SpanSettings, setup: Set
     clusters = [cluster for layout in layouts for cluster in _clusters(layout)]
     spans = [
         span for group in (*entities, *clusters, *(relation[1:3] for relation in relations)) for span in group
+    ]
+    in_records = [
+        layout.words_of(span)
+        for layout in layouts
+        for record in layout.document.records or ()
+        for span in record.spans
     ]
     apart = (
         abs(layout.sentence_at(head.start) - layout.sentence_at(tail.start))
@@ -79,17 +94,20 @@ def take_inventory(layouts: Sequence[Layout], settings: SpanSettings, setup: Set
     # An encoder's types serve one purpose: markers or letter case.
     marker = setup.marker if settings.pair_markers and labels and relations else None
     coreference = any(len(cluster) > 1 for cluster in clusters)
-    can_prompt = setup.has_lm_head or (earlier is not None and earlier.mask is not None)
     checked = any(layout.document.drafted_by is None for layout in layouts)
-    prompts = (
-        settings.prompts and can_prompt and checked and len(labels) > 1 and not (relations or coreference)
-    )
+    # Only through prompts does a model read statements or label words. For the labels alone, they are worth their
+    # cost where the encoder has learnt to answer them, and where pairs do not slow training already.
+    needed = setup.pretraining or bool(setup.knowledge and setup.knowledge.has_passages)
+    helpful = setup.has_lm_head and not (relations or coreference or in_records)
+    wanted = needed or helpful or (earlier is not None and earlier.mask is not None)
+    prompts = settings.prompts and wanted and checked and len(labels) > 1 and setup.marker is not None
     return SpanInventory(
         mask=setup.marker if prompts else None,
         marker=marker,
         marks_capitals=settings.mark_capitals and setup.needs_cases and marker is None,
         labels=labels,
-        max_width=settings.max_width or width_for(spans),
+        max_width=settings.max_width or width_for([*spans, *in_records]),
+        **record_inventory(layouts),
         overlap=max(map(overlap_in, entities), key=OVERLAPS.index),
         lone_sentences=are_lone_sentences(layouts),
         relation_labels=relation_labels,
@@ -99,7 +117,7 @@ def take_inventory(layouts: Sequence[Layout], settings: SpanSettings, setup: Set
         relation_reach=min(_RELATION_SENTENCES, max(apart, default=0)),
         coreference=coreference,
         trust=setup.knowledge.trust(labels) if setup.knowledge else None,
-        worded=setup.pretraining or bool(earlier and earlier.worded),
+        worded=prompts and (setup.pretraining or bool(earlier and earlier.worded)),
         entities_seen=sum(map(len, entities)) + (earlier.entities_seen if earlier else 0),
     )
 
@@ -119,6 +137,9 @@ class ExampleMaker:
                 relations={} if inventory.relation_labels and document.relations is not None else None,
                 clusters={} if inventory.coreference and document.clusters is not None else None,
                 listed=listed,
+                records=GoldRecords(layout)
+                if inventory.record_roles and document.records is not None
+                else None,
             )
             for segment in segments
         ]
@@ -126,6 +147,9 @@ class ExampleMaker:
         self._add_entities(layout, owners)
         self._add_relations(layout, owners)
         self._add_clusters(layout, owners)
+        add_records(
+            layout, {span: e.records for span, e in owners.items() if e.records}, inventory, self._notices
+        )
         return examples
 
     def _owners(self, layout: Layout, examples: list[Example]) -> dict[Span, Example]:

@@ -1,4 +1,4 @@
-"""The entity, coreference and relation heads, and their losses on a segment."""
+"""The entity, coreference, relation and record heads, and their losses on a segment."""
 
 from collections.abc import Sequence
 
@@ -14,9 +14,10 @@ from spanlore.backends.torch.losses import summed_cross_entropy, summed_draft_lo
 from spanlore.backends.torch.markers import MarkerReader
 from spanlore.methods.span.coreference import CoreferenceHead
 from spanlore.methods.span.examples import Example
-from spanlore.methods.span.network import SpanLayers, TermWeights, label_meanings
+from spanlore.methods.span.network import SpanLayers, TermWeights
 from spanlore.methods.span.pairing import as_spans
 from spanlore.methods.span.prompt_head import PromptHead
+from spanlore.methods.span.records.head import RecordHead
 from spanlore.methods.span.relations import MarkedPairs, RelationHead
 from spanlore.methods.span.sampling import sampled, synthetic_loss
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
@@ -28,21 +29,19 @@ class SpanHeads(nn.Module):
     def __init__(self, encoder: Encoder, settings: SpanSettings, inventory: SpanInventory) -> None:
         super().__init__()
         self._settings, self._inventory = settings, inventory
-        meanings = (
-            label_meanings(encoder, inventory.learnt_labels, settings.labels) if inventory.worded else None
-        )
-        self.spans = SpanLayers(encoder.width, inventory, settings, meanings)
+        self.spans = SpanLayers(encoder.width, inventory, settings)
         size = self.spans.vectors.size
         self.coreference = CoreferenceHead(size, settings) if inventory.coreference else None
         self.relations = (
             RelationHead(encoder.width, size, settings, inventory) if inventory.relation_labels else None
         )
+        self.records = RecordHead(size, settings, inventory) if inventory.record_roles else None
         self.cases = BlockReader(encoder, CASES) if inventory.marks_capitals else None
         self.markers = None if inventory.marker is None else MarkerReader(encoder, inventory.labels)
         self.marked = None if inventory.marker is None else MarkedPairs(encoder.width, settings, inventory)
         self.terms = None if inventory.trust is None else TermWeights()
         self.prompts = (
-            None if inventory.mask is None else PromptHead(encoder, inventory.labels, settings.labels)
+            None if inventory.mask is None else PromptHead(encoder, inventory.answers, settings.labels)
         )
 
     def inherit(self, source: "SpanHeads") -> None:
@@ -57,6 +56,8 @@ class SpanHeads(nn.Module):
             inherit(self.terms, source.terms)
         if self.relations and source.relations:
             self.relations.inherit(source.relations)
+        if self.records and source.records:
+            self.records.inherit(source.records)
         if self.markers and source.markers and self.marked and source.marked:
             self.markers.inherit(source.markers)
             self.marked.inherit(source.marked)
@@ -80,6 +81,8 @@ class SpanHeads(nn.Module):
         if self.relations is not None and example.relations is not None:
             cores = [seen[window.core_slice] for window, seen in zip(segment.windows, words, strict=True)]
             loss = loss + self.relations.loss(example, torch.cat(cores), spans, vectors)
+        if self.records is not None and example.records is not None:
+            loss = loss + self.records.loss(example.records, segment.layout, spans, vectors)
         return loss
 
     def vectors(self, window: Window, words: Tensor, spans: Indices) -> Tensor:

@@ -2,36 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations, compress
+from itertools import combinations
 
 import torch
 from torch import Tensor, nn
 
 from spanlore.backends.torch.encoder import Encoder
+from spanlore.backends.torch.markers import ROLES
 from spanlore.backends.torch.pooling import word_means
 from spanlore.backends.torch.runner import TorchNetwork
-from spanlore.core.document import Span
 from spanlore.core.errors import Notices
-from spanlore.knowledge.definitions import Definitions
 from spanlore.knowledge.sources import Knowledge
-from spanlore.methods.span.definition_examples import labelled_definitions
 from spanlore.methods.span.examples import Example, ExampleMaker, take_inventory
 from spanlore.methods.span.heads import SpanHeads
 from spanlore.methods.span.marking import PAIRS_AT_ONCE, Marked, Pair, by_window
 from spanlore.methods.span.prediction import SpanPredictor
-from spanlore.methods.span.rescorers.terms import listed_in
+from spanlore.methods.span.prompt_examples import Asked, all_prompts, drawn_prompts
+from spanlore.methods.span.prompts import mask_rows
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
+from spanlore.methods.span.statements import Statements
+from spanlore.methods.span.term_features import listed_in
 from spanlore.methods.span.variation import varied
 from spanlore.methods.trainable import Setup
 from spanlore.text.layout import Layout
-from spanlore.text.windows import Block, Window
-
-_PROMPTED_SHARE = 0.5
+from spanlore.text.windows import Window
 
 
 class SpanMethod(nn.Module):
     name = "span"
-    layers: tuple[str, ...] = ("entities", "relations", "clusters")
+    layers: tuple[str, ...] = ("entities", "relations", "clusters", "records")
 
     def __init__(
         self,
@@ -42,7 +41,10 @@ class SpanMethod(nn.Module):
     ) -> None:
         super().__init__()
         self.encoder, self.settings, self.inventory = encoder, settings, inventory
-        self.effort = 3 if inventory.has_pairs else 1  # pairs start to learn once spans are found
+        # Pairs start to learn once spans are found. A record's fields wait for no pruner.
+        self.effort = (
+            3 if inventory.relation_labels or inventory.coreference else 1.5 if inventory.record_roles else 1
+        )
         self.heads = SpanHeads(encoder, settings, inventory)
         self.network = TorchNetwork(encoder, self.heads, self.heads.cases, one_way=inventory.mask is not None)
         self.predictor = self.predictor_for(knowledge)
@@ -61,60 +63,60 @@ class SpanMethod(nn.Module):
         self, layouts: Sequence[Layout], notices: Notices, pretraining: bool = False
     ) -> list[Example]:
         make = ExampleMaker(self.settings, self.inventory, notices)
-        predictor, context = self.predictor, self.predictor.context
-        if pretraining and context.knowledge:
-            layouts = [
-                *layouts,
-                *labelled_definitions(layouts, Definitions(context.knowledge), self.settings.seed),
-            ]
-        layouts = list(map(predictor.as_read, layouts))
+        predictor, knowledge = self.predictor, self.predictor.context.knowledge
         examples = [
-            e
-            for layout in layouts
-            for e in make(layout, list(predictor.segments(layout)), listed_in(layout, context))
+            example
+            for layout in map(predictor.as_read, layouts)
+            for example in make(
+                layout, list(predictor.segments(layout)), listed_in(layout, knowledge, self.inventory)
+            )
         ]
-        return [replace(example, pretraining=True) for example in examples] if pretraining else examples
+        if pretraining and self.heads.prompts:  # the encoder must learn to say the words themselves
+            self.heads.prompts.requires_grad_(False)
+        if knowledge and predictor.context.prompts:
+            statements = Statements(knowledge, self.network.tokenizer, self.settings.labels)
+            for example in examples:
+                _look_up(example, statements, mentions=not pretraining)
+        # An encoder need not read about a name that it knows, and a base is to serve names that it has never met.
+        share = self.settings.invented_share
+        return [replace(e, respelt_share=share) if pretraining or e.statements else e for e in examples]
 
     def forward(self, examples: Sequence[Example]) -> Tensor:
         examples = [varied(example, self.predictor.windows, self.settings) for example in examples]
         marked = [(example, window) for example in examples for window in self._marked(example)]
-        prompts = [self._prompts(example, window) for example, (window, _) in marked]
+        asked = [self._prompts(example, window, examples) for example, (window, _) in marked]
+        prompts = [[prompt for prompt, _ in questions] for questions in asked]
         if self.heads.markers and any(pairs for _, (_, pairs) in marked):
-            blocks = (
-                item.blocks(example.entities or {}, self.inventory.marker or 0) for example, item in marked
-            )
-            subwords = [self.heads.markers(self.encoder, example) for example in blocks]
+            subwords = [
+                self.heads.markers(
+                    self.encoder, [*item.blocks(e.entities or {}, self.inventory.marker or 0), *more]
+                )
+                for (e, item), more in zip(marked, prompts, strict=True)
+            ]
         else:
             subwords = self.network.subwords(
-                [
-                    [window.block, *asked.values()]
-                    for (_, (window, _)), asked in zip(marked, prompts, strict=True)
-                ]
+                [[window.block, *more] for (_, (window, _)), more in zip(marked, prompts, strict=True)]
             )
         encoded = map(_word_means, (window for _, (window, _) in marked), subwords)
         losses = [
             self.heads.loss(example, [next(encoded) for _ in example.segment.windows]) for example in examples
         ]
-        for (example, (window, pairs)), asked, vectors in zip(marked, prompts, subwords, strict=True):
+        for (example, (window, pairs)), questions, vectors in zip(marked, asked, subwords, strict=True):
+            first_prompt = window.subwords + ROLES * len(pairs)
             if pairs and self.heads.marked:
-                losses.append(self.heads.marked.loss(example, pairs, vectors[window.subwords :]))
-            if asked and self.heads.prompts and self.predictor.context.prompts:
-                masks = vectors[self.predictor.context.prompts.mask_rows(window, asked.values())]
-                labels = torch.tensor(
-                    [(example.entities or {})[span] - 1 for span in asked], device=masks.device
-                )
-                losses.append(nn.functional.cross_entropy(self.heads.prompts(masks), labels, reduction="sum"))
+                losses.append(self.heads.marked.loss(example, pairs, vectors[window.subwords : first_prompt]))
+            if questions and self.heads.prompts:
+                answers = self.heads.prompts(vectors[first_prompt:][mask_rows(p for p, _ in questions)])
+                labels = torch.tensor([label for _, label in questions], device=answers.device)
+                losses.append(nn.functional.cross_entropy(answers, labels, reduction="sum"))
         return torch.stack(losses).sum() / sum(len(range(*example.segment.core)) for example in examples)
 
-    def _prompts(self, example: Example, window: Window) -> dict[Span, Block]:
-        """About a share of the gold names, or about all for a frozen encoder, which reads each input once."""
-        prompts = self.predictor.context.prompts
-        if prompts is None or example.is_draft:
-            return {}
-        names = [span for span in example.entities or () if span.start in range(*window.core)]
-        if self.network.memory is None:
-            names = list(compress(names, (torch.rand(len(names)) < _PROMPTED_SHARE).tolist()))
-        return prompts.about(window, names)
+    def _prompts(self, example: Example, window: Window, batch: Sequence[Example]) -> list[Asked]:
+        if (prompts := self.predictor.context.prompts) is None:
+            return []
+        if self.network.memory is not None:
+            return all_prompts(prompts, example, window)
+        return drawn_prompts(prompts, example, window, batch)
 
     def _marked(self, example: Example) -> list[Marked]:
         """Each window with its pairs of gold spans. Of too many, the related ones and a sample of the rest."""
@@ -133,6 +135,13 @@ class SpanMethod(nn.Module):
             return sorted(drawn, key=lambda pair: pair not in gold and pair[::-1] not in gold)[:PAIRS_AT_ONCE]
 
         return [Marked(window, limited(pairs)) for window, pairs in by_window(example.segment.windows, near)]
+
+
+def _look_up(example: Example, statements: Statements, mentions: bool) -> None:
+    layout = example.segment.layout
+    for name in example.entities or ():
+        if said := statements.about(layout.text_of(name), mentions, layout.document):
+            example.statements[name] = said
 
 
 def _word_means(window: Window, subwords: Tensor) -> Tensor:

@@ -1,21 +1,16 @@
 """The span method's layers above the encoder. Tensors in, tensors out."""
 
-from collections.abc import Mapping, Sequence
-
 import torch
 from torch import Tensor, nn
 
-from spanlore.backends.torch.encoder import Encoder
 from spanlore.backends.torch.inheriting import inherit
 from spanlore.backends.torch.pooling import range_means
-from spanlore.core.labels import LabelMeaning, label_text
-from spanlore.methods.span.rescorers.terms import WEIGHTS
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
+from spanlore.methods.span.term_features import WEIGHTS
 
 _WIDTHS = 16  # wider spans are rare, and share one vector
-_NONE_BIAS = 5.0  # nearly all spans are no entity; starting there saves the first steps
+NONE_BIAS = 5.0  # nearly all spans are no entity; starting there saves the first steps
 _PRODUCT_SIZE = 64
-_MEANING_SCALE = 0.25
 _TERM_PACE = 30  # a weight in logits must move much further than one in a matrix
 
 
@@ -90,41 +85,6 @@ def _after_first_layer(classes: int, settings: SpanSettings) -> nn.Sequential:
     )
 
 
-class WordedClassifier(nn.Linear):
-    """A label's weights are its own plus what its words imply, so a new label starts near those that read alike."""
-
-    meanings: Tensor
-
-    def __init__(self, size: int, meanings: Tensor) -> None:
-        super().__init__(size, len(meanings))
-        self.register_buffer("meanings", meanings)
-        self.implied = nn.Linear(meanings.shape[1], size + 1, bias=False)
-        for weight in self.parameters():
-            nn.init.zeros_(weight)
-
-    def forward(self, input: Tensor) -> Tensor:
-        implied = self.implied(self.meanings)
-        return nn.functional.linear(input, self.weight + implied[:, :-1], self.bias + implied[:, -1])
-
-
-@torch.no_grad()
-def label_meanings(encoder: Encoder, labels: Sequence[str], meanings: Mapping[str, LabelMeaning]) -> Tensor:
-    """[1 + labels, width + 1] from the word table, whose last column is what all labels share. Row 0 is "none"."""
-    table = encoder.model.get_input_embeddings().weight
-    centre, unit = table.mean(0), nn.functional.normalize
-
-    def vector(text: str) -> Tensor:
-        ids = encoder.tokenizer.encode(f" {text}", add_special_tokens=False) if text else []
-        return unit((table[ids] - centre).sum(0), dim=0)
-
-    texts = (label_text(label, meanings) for label in labels)
-    rows = [
-        unit(vector(words) + vector(description) / 2, dim=0) * _MEANING_SCALE for words, description in texts
-    ]
-    shared = table.new_ones(1)
-    return torch.stack([table.new_zeros(len(centre) + 1), *(torch.cat([row, shared]) for row in rows)])
-
-
 class LabelMapping(nn.Module):
     """From the logits of the labels that were learnt to those of the labels that are given. Column 0 is "none"."""
 
@@ -150,24 +110,25 @@ class LabelMapping(nn.Module):
 class SpanLayers(nn.Module):
     """Span vectors, and the entity classifier."""
 
-    def __init__(
-        self, width: int, inventory: SpanInventory, settings: SpanSettings, meanings: Tensor | None
-    ) -> None:
+    def __init__(self, width: int, inventory: SpanInventory, settings: SpanSettings) -> None:
         super().__init__()
         projected = settings.span_vectors == "projected"
         self.dropout = nn.Dropout(settings.dropout)
         self.vectors = ProjectedSpans(width, settings.hidden_size) if projected else EndSpans(width)
         self.classify = span_scorer(self.vectors.size, len(inventory.learnt_labels) + 1, settings)
-        if meanings is not None:
-            self.classify[-1] = WordedClassifier(self.classify[-1].get_parameter("weight").shape[1], meanings)
-        self.classify[-1].get_parameter("bias").data[0] = _NONE_BIAS
+        self.classify[-1].get_parameter("bias").data[0] = NONE_BIAS
         self._by_label = len(self.classify) - 1
         self._classes = ["", *inventory.learnt_labels]
         if inventory.label_mapping:
             self.classify.append(LabelMapping(inventory))
 
     def inherit(self, source: "SpanLayers") -> None:
-        inherit(self, source, self.classify[self._by_label], self._classes, source._classes)
+        """A new label starts as the mean of the old ones, which already tells a name from other words."""
+        ours, theirs = self.classify[self._by_label], source.classify[source._by_label]
+        for weight, given in zip(ours.parameters(), theirs.parameters(), strict=True):
+            if weight.shape[1:] == given.shape[1:] and len(given) > 1:
+                weight.data[1:] = given.data[1:].mean(0)
+        inherit(self, source, ours, self._classes, source._classes)
 
 
 class TermWeights(nn.Module):

@@ -53,7 +53,9 @@ def mention_pairs(layout: Layout, mentions: Indices, remembered: int, reach: int
     later, earlier = np.nonzero(in_reach & (order[:, None] >= remembered))
     texts: dict[str, int] = {}
     text = np.array([texts.setdefault(layout.text_of(s).casefold(), len(texts)) for s in as_spans(mentions)])
-    return MentionPairs(later, earlier, _kinds(starts[later] - starts[earlier], text[later] == text[earlier]))
+    return MentionPairs(
+        later, earlier, distance_kinds(starts[later] - starts[earlier], text[later] == text[earlier])
+    )
 
 
 def argument_pairs(segment: Segment, arguments: Indices, reach: int) -> ArgumentPairs:
@@ -64,7 +66,7 @@ def argument_pairs(segment: Segment, arguments: Indices, reach: int) -> Argument
     np.fill_diagonal(near, False)
     heads, tails = np.nonzero(near)
     first_end, last_start = np.minimum(ends[heads], ends[tails]), np.maximum(starts[heads], starts[tails])
-    kinds = _kinds(last_start - first_end + 1, heads < tails)
+    kinds = distance_kinds(last_start - first_end + 1, heads < tails)
     return ArgumentPairs(heads, tails, kinds, np.minimum(first_end, last_start), last_start)
 
 
@@ -72,6 +74,6 @@ def as_spans(rows: Indices) -> list[Span]:
     return list(map(Span._make, rows.tolist()))
 
 
-def _kinds(gap: Indices, flag: NDArray[np.bool_]) -> Indices:
+def distance_kinds(gap: Indices, flag: NDArray[np.bool_]) -> Indices:
     """A number below `DISTANCES` for a gap in words, and one further bit."""
     return 2 * np.searchsorted(_DISTANCE_STEPS, gap).astype(np.int64) + flag

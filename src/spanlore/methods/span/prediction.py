@@ -1,12 +1,13 @@
 """Extraction with the span method, on any network."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from spanlore.backends.network import Indices, Network, Vectors, softmax, word_vectors
+from spanlore.backends.network import Indices, Network, Reading, Vectors, softmax, word_vectors
 from spanlore.backends.window_cache import WindowCache
 from spanlore.core.batching import batched
 from spanlore.core.document import Document
@@ -15,14 +16,18 @@ from spanlore.methods.candidates import candidates
 from spanlore.methods.span.decoding import Findings
 from spanlore.methods.span.pairing import argument_pairs, as_spans, best_rows, mention_pairs
 from spanlore.methods.span.prompts import Prompts
-from spanlore.methods.span.rescorers import RESCORERS
+from spanlore.methods.span.records.prediction import Nearby, field_logits, find_records
+from spanlore.methods.span.rescorers import DOCUMENT_RESCORERS, WINDOW_RESCORERS
 from spanlore.methods.span.rescorers.protocol import Context
+from spanlore.methods.span.rescorers.terms import term_weights
 from spanlore.methods.span.segments import SEGMENT_SUBWORDS, Segment, segments
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
+from spanlore.methods.span.term_features import listed_in
 from spanlore.text.layout import Layout
 from spanlore.text.windows import Window, Windower
 
 _SUBWORDS_HELD = 8192
+_READINGS_HELD = 2048  # subwords; a base-size encoder's keys and values take 74 KB for each
 
 
 class _Mentions(NamedTuple):
@@ -31,12 +36,27 @@ class _Mentions(NamedTuple):
     scores: Vectors
 
 
+class _Carried(NamedTuple):
+    """What the next segment of a document needs of this one."""
+
+    mentions: _Mentions | None = None
+    nearby: Nearby | None = None
+
+
+class _Read(NamedTuple):
+    words: Vectors
+    reading: Reading | None
+
+
 class SpanPredictor:
     def __init__(
         self, network: Network, settings: SpanSettings, inventory: SpanInventory, knowledge: Knowledge | None
     ) -> None:
         self.network, self.settings, self.inventory = network, settings, inventory
-        self.symmetric, self.looks_up = settings.symmetric, knowledge is not None
+        self.symmetric, self.looks_up = (
+            settings.symmetric,
+            knowledge is not None and inventory.mask is not None,
+        )
         self._window_cache = WindowCache(network)
         self.windows = Windower(
             network.tokenizer,
@@ -52,29 +72,47 @@ class SpanPredictor:
         )
         self.context = Context(network, self.windows, settings, inventory, knowledge, prompts)
         self._rescorers = lru_cache(1)(
-            lambda _: [rescorer for build in RESCORERS if (rescorer := build(self.context))]
+            lambda _: [
+                [rescorer for build in builders if (rescorer := build(self.context))]
+                for builders in (WINDOW_RESCORERS, DOCUMENT_RESCORERS)
+            ]
         )
 
     def predict(self, documents: Sequence[Document]) -> list[Document]:
         return [findings.document() for findings in self.findings(documents)]
 
     def findings(self, documents: Sequence[Document]) -> list[Findings]:
+        knowledge, inventory = self.context.knowledge, self.inventory
+        by_window, by_document = self._rescorers(knowledge and knowledge.store.state)
         batch = [
-            Findings(self.as_read(Layout.of(document)), self.settings, self.inventory)
-            for document in documents
+            Findings(layout, self.settings, inventory, listed_in(layout, knowledge, inventory))
+            for layout in map(self.as_read, map(Layout.of, documents))
         ]
         waiting = ((findings, segment) for findings in batch for segment in self.segments(findings.layout))
-        mentions, knowledge = None, self.context.knowledge
-        for group in batched(waiting, _SUBWORDS_HELD, lambda item: item[1].subwords):
-            windows = [window for _, segment in group for window in segment.windows]
-            subwords = self._window_cache.read([window.block for window in windows])
-            encoded = map(word_vectors, subwords, (window.edges for window in windows))
-            for findings, segment in group:
-                words = [next(encoded) for _ in segment.windows]
-                mentions = self._score(findings, segment, words, mentions if segment.core.start else None)
-        for rescore in self._rescorers(knowledge and knowledge.store.state):
+        carried, held = _Carried(), _SUBWORDS_HELD if inventory.mask is None else _READINGS_HELD
+        for group in batched(waiting, held, lambda item: item[1].subwords):
+            read = self._read([window for _, segment in group for window in segment.windows])
+            parts = [replace(findings, scored=[]) for findings, _ in group]  # they share all else
+            for part, (_, segment) in zip(parts, group, strict=True):
+                before = carried if segment.core.start else _Carried()
+                carried = self._score(part, segment, [next(read) for _ in segment.windows], before)
+            for rescore in by_window:
+                rescore(parts)
+            for part, (findings, _) in zip(parts, group, strict=True):
+                findings.scored += [scored._replace(reading=None) for scored in part.scored]
+        for rescore in by_document:
             rescore(batch)
         return batch
+
+    def exercise(self) -> None:
+        """Runs the layers that a text may do without, so that an export has them all."""
+        (window,) = self.windows(Layout.of(Document("a b")))
+        ((words, _),), spans = self._read([window]), candidates(window, 2)
+        term_weights(self.network, self.inventory)
+        if self.context.prompts:
+            self.network.run("prompts", words)
+        if self.inventory.record_roles:
+            field_logits(self.network, self._vectors(window, words, spans), *np.zeros((4, 2), np.int64))
 
     def as_read(self, layout: Layout) -> Layout:
         layout = self.inventory.laid_out(layout)
@@ -83,25 +121,38 @@ class SpanPredictor:
     def segments(self, layout: Layout) -> Iterator[Segment]:
         return segments(self.windows(layout), SEGMENT_SUBWORDS if self.inventory.has_pairs else 0)
 
+    def _read(self, windows: Sequence[Window]) -> Iterator[_Read]:
+        blocks = [window.block for window in windows]
+        if self.context.prompts is None:
+            for window, subwords in zip(windows, self._window_cache.read(blocks), strict=True):
+                yield _Read(word_vectors(subwords, window.edges), None)
+        else:
+            for window, reading in zip(windows, self._window_cache.read_keeping(blocks), strict=True):
+                yield _Read(word_vectors(reading.vectors, window.edges), reading)
+
     def _vectors(self, window: Window, words: Vectors, spans: Indices) -> Vectors:
         return self.network.run("spans.vectors", words, *np.ascontiguousarray(spans.T - window.seen.start))
 
-    def _score(
-        self, findings: Findings, segment: Segment, words: list[Vectors], before: _Mentions | None
-    ) -> _Mentions | None:
-        """Adds the segment's spans, links and relations to `findings`. Returns its mentions."""
+    def _score(self, findings: Findings, segment: Segment, read: list[_Read], before: _Carried) -> _Carried:
+        """Adds the segment's spans, links, relations and records to `findings`."""
+        words, readings = [seen.words for seen in read], [seen.reading for seen in read]
         parts = [candidates(window, self.inventory.max_width) for window in segment.windows]
-        spans, mentions = np.concatenate(parts), None
+        spans, mentions, nearby = np.concatenate(parts), None, None
         vectors = np.concatenate(list(map(self._vectors, segment.windows, words, parts)))
         if self.inventory.coreference:
-            mentions = self._link(findings, spans, vectors, before)
+            mentions = self._link(findings, spans, vectors, before.mentions)
         if self.inventory.relation_labels:
             cores = [seen[window.core_slice] for window, seen in zip(segment.windows, words, strict=True)]
             self._relate(findings, segment, np.concatenate(cores), spans, vectors)
+        if self.inventory.record_roles:
+            found, nearby = find_records(
+                self.network, findings.layout, self.inventory, spans, vectors, before.nearby
+            )
+            findings.anchored += found
         logits = np.split(self.network.run("spans.classify", vectors), np.cumsum(list(map(len, parts))))
-        for scored in zip(segment.windows, parts, logits, strict=False):
+        for scored in zip(segment.windows, parts, logits, readings, strict=False):
             findings.add_spans(*scored)
-        return mentions
+        return _Carried(mentions, nearby)
 
     def _link(
         self, findings: Findings, spans: Indices, vectors: Vectors, before: _Mentions | None

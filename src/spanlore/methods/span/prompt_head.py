@@ -7,13 +7,14 @@ from torch import Tensor, nn
 
 from spanlore.backends.torch.encoder import Encoder
 from spanlore.backends.torch.inheriting import inherit
-from spanlore.core.labels import LabelMeaning, label_text
+from spanlore.core.labels import LabelMeaning
+from spanlore.methods.span.label_words import answer
 
 _PACE = 0.2  # of the heads' learning rate: the rows start from what pre-training knows
 
 
 class Verbalizer(nn.Linear):
-    """A label's row is the mean input embedding of its words, plus what training adds."""
+    """A label's row is the input embedding of its words, plus what training adds."""
 
     words: Tensor
 
@@ -33,16 +34,15 @@ class PromptHead(nn.Module):
         table, self._labels = encoder.model.get_input_embeddings().weight.detach(), labels
         eps = next(part.eps for part in encoder.modules() if isinstance(part, nn.LayerNorm))
         self.dense, self.norm = nn.Linear(encoder.width, table.shape[1]), nn.LayerNorm(table.shape[1], eps)
-        if encoder.has_lm_head:  # or else the weights come from a stored model
-            nn.init.zeros_(self.dense.bias)  # ModernBERT has none
+        nn.init.eye_(self.dense.weight)
+        nn.init.zeros_(self.dense.bias)
+        if encoder.has_lm_head:
             for ours, theirs in zip((self.dense, self.norm), encoder.lm_head, strict=True):
                 inherit(ours, theirs)
         self.requires_grad_(False)
-        texts = (f" {label_text(label, meanings)[0]}" for label in labels)
+        answers = (answer(label, meanings, encoder.subword_tokenizer) for label in labels)
         self.labels = Verbalizer(
-            torch.stack(
-                [table[encoder.tokenizer.encode(text, add_special_tokens=False)].mean(0) for text in texts]
-            )
+            torch.stack([table.new_tensor(list(shares.values())) @ table[list(shares)] for shares in answers])
         )
 
     def inherit(self, source: "PromptHead") -> None:

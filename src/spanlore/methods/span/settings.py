@@ -1,17 +1,14 @@
 """What the user may choose for the span method, what it takes from the data, and its presets."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Sequence
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from spanlore.core.labels import LabelMeaning
-from spanlore.knowledge.meanings import SentenceEncoder
 from spanlore.knowledge.terms.trust import Trust
 from spanlore.methods.candidates import OVERLAPS
 from spanlore.methods.protocol import Inventory
 from spanlore.methods.settings import TrainingSettings
-from spanlore.methods.span.label_mapping import label_mapping
 from spanlore.methods.span.relation_types import joined_types
 
 _ENOUGH_ENTITIES = 500
@@ -55,10 +52,6 @@ class SpanSettings(TrainingSettings):
     smote_neighbours: int = Field(10, ge=1)
     smote_positives: int = Field(10, ge=1, le=1000)
 
-    @property
-    def compares_meanings(self) -> bool:
-        return True
-
     @model_validator(mode="before")
     @classmethod
     def _dependent_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -79,30 +72,48 @@ class SpanInventory(Inventory):
     marks_capitals: bool = False
     # For a label that it learnt, its share in each that it gives.
     label_mapping: dict[str, dict[str, float]] = Field(default_factory=dict)
+    by_words: bool = (
+        False  # whether it gives labels that it never learnt, and so leaves all labels to its prompts
+    )
+    record_reach: int = 0  # how many sentences from its anchor a field may be
+    single_roles: Sequence[str] = ()  # those that a record has at most once
     trust: Trust | None = None  # in the term lists that it was trained with
     entities_seen: int = _ENOUGH_ENTITIES  # in training, with those of the models that it comes from
 
     @property
     def has_pairs(self) -> bool:
-        return bool(self.relation_labels) or self.coreference
+        return bool(self.relation_labels) or self.coreference or bool(self.record_roles)
 
     @property
     def learnt_labels(self) -> list[str]:
         """Those of the classifier."""
+        if self.by_words:
+            return sorted(self.label_mapping)
         given = {label for shares in self.label_mapping.values() for label in shares}
         return sorted({*self.label_mapping, *(label for label in self.labels if label not in given)})
 
-    def giving_alone(
-        self, asked: Mapping[str, LabelMeaning], known: Mapping[str, LabelMeaning], encoder: SentenceEncoder
-    ) -> Self:
-        shares = label_mapping(self.learnt_labels, known, asked, encoder)
-        return self.model_copy(
-            update={"labels": sorted(asked), "label_mapping": shares, "relation_types": {}, "mask": None}
-        )
+    @property
+    def answers(self) -> list[str]:
+        """What a prompt chooses from: the labels that are given, and then any that were learnt and are not."""
+        return [*self.labels, *(sorted({*self.label_mapping} - {*self.labels}) if self.by_words else ())]
+
+    @property
+    def roles(self) -> list[str]:
+        return sorted({role for roles in self.record_roles.values() for role in roles})
+
+    def asked_for(self, labels: Collection[str], alone: bool) -> Self:
+        """The classifier then says only whether a span is a name."""
+        given = sorted({*labels, *(() if alone else self.labels)})
+        if given == self.labels:
+            return self
+        shares = {label: dict.fromkeys(given, 1 / len(given)) for label in self.learnt_labels}
+        changes = {"labels": given, "label_mapping": shares, "by_words": True}
+        return self.model_copy(update=changes | ({"relation_types": {}} if alone else {}))
 
     def joined(self, new: "SpanInventory") -> "SpanInventory":
         """With room for all that `new` holds."""
-        return self.model_copy(
+        widened = self.asked_for(new.labels, alone=False) if self.by_words else self
+        return widened.model_copy(
             update={
                 "labels": sorted({*self.labels, *new.labels}),
                 "max_width": max(self.max_width, new.max_width),
@@ -115,6 +126,15 @@ class SpanInventory(Inventory):
                 },
                 "relation_reach": max(self.relation_reach, new.relation_reach),
                 "coreference": self.coreference or new.coreference,
+                "record_roles": {
+                    label: sorted({*self.record_roles.get(label, ()), *new.record_roles.get(label, ())})
+                    for label in sorted({*self.record_roles, *new.record_roles})
+                },
+                "record_reach": max(self.record_reach, new.record_reach),
+                "single_roles": sorted(
+                    {*self.single_roles, *new.single_roles}
+                    - {role for one in (self, new) for role in one.roles if role not in one.single_roles}
+                ),
                 "entities_seen": self.entities_seen + new.entities_seen,
             }
         )

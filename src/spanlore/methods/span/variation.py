@@ -13,8 +13,8 @@ from spanlore.text.windows import Window, Windower
 
 
 def varied(example: Example, windower: Windower, settings: SpanSettings) -> Example:
-    """It may lose its letter case, or in pre-training have its names invented. Its term lists have gaps."""
-    invents = settings.invented_share * example.pretraining
+    """It may lose its letter case, or have its names invented. Its term lists have gaps."""
+    invents = example.respelt_share
     if not (example.listed or settings.caseless_share or invents):
         return example
     rng = random.Random(int(torch.randint(2**31, ())))

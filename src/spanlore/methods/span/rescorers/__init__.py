@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 
+from spanlore.methods.span.rescorers.known_labels import known_labels
 from spanlore.methods.span.rescorers.prompted import prompted
 from spanlore.methods.span.rescorers.protocol import Context, Rescorer
 from spanlore.methods.span.rescorers.repeated_names import repeated_names
-from spanlore.methods.span.rescorers.statements import statements
 from spanlore.methods.span.rescorers.terms import terms
 
-# In the order in which they run. They are built anew when the knowledge base changes, and give `None` to stay out.
-RESCORERS: tuple[Callable[[Context], Rescorer | None], ...] = (terms, prompted, statements, repeated_names)
+# A builder runs anew when the knowledge base changes, and gives `None` to stay out.
+Builder = Callable[[Context], Rescorer | None]
+
+# In the order in which they run. The first get a few windows at a time, while their readings are at hand.
+WINDOW_RESCORERS: tuple[Builder, ...] = (terms, prompted, known_labels)
+DOCUMENT_RESCORERS: tuple[Builder, ...] = (repeated_names,)

@@ -8,6 +8,8 @@ from spanlore.methods.candidates import Found, compatible
 from spanlore.methods.span.decoding import Findings, Scored
 from spanlore.methods.span.pairing import as_spans
 
+NAMES_REMEMBERED = 5000
+
 
 def unsure_names(findings: Findings, scored: Scored, below: float) -> list[tuple[int, Span, float]]:
     """The rows, spans and sureness of the entities whose label is in doubt, the least sure first."""
@@ -22,7 +24,6 @@ def unsure_names(findings: Findings, scored: Scored, below: float) -> list[tuple
     return [(places[item.words], item.words, item.score) for item in ranked if item.score < below]
 
 
-def relabel(logits: Vectors, vote: Vectors) -> None:
-    """Adds to the logits of one span's labels, and keeps their sum of probabilities."""
-    labels = logits[1:] + vote
+def relabel(logits: Vectors, labels: Vectors) -> None:
+    """Puts new logits in place of those of one span's labels, and keeps their sum of probabilities."""
     logits[1:] = labels + np.logaddexp.reduce(logits[1:]) - np.logaddexp.reduce(labels)

@@ -1,33 +1,78 @@
-"""An unsure name's window is read again with a prompt, whose answer has a vote on the label."""
+"""An unsure name gets a prompt, with what the knowledge base says of it. The answer has half the say in its label."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
-from spanlore.core.batching import batched
-from spanlore.methods.span.decoding import Findings
-from spanlore.methods.span.rescorers.labels import relabel, unsure_names
+import numpy as np
+
+from spanlore.backends.network import Vectors
+from spanlore.methods.span.decoding import Findings, Scored
+from spanlore.methods.span.prompts import Prompts, mask_rows
+from spanlore.methods.span.rescorers.labels import NAMES_REMEMBERED, relabel, unsure_names
 from spanlore.methods.span.rescorers.protocol import Context, Rescorer
+from spanlore.methods.span.statements import Said, Statements
+from spanlore.text.windows import Block
 
-_UNSURE_BELOW = 0.6  # at 0.9, extraction takes 1.7 times as long for under one more point of F1
-_WINDOWS_AT_ONCE = 128
+_UNSURE_BELOW = 0.9  # with nothing to read, an answer seldom turns a surer label
+_LEEWAY = 3.0  # how far the best label that nobody asked for must lead, to take a name away
+
+
+class _Question(NamedTuple):
+    row: int
+    prompt: Block
 
 
 def prompted(context: Context) -> Rescorer | None:
-    network, prompts = context.network, context.prompts
-    if prompts is None:
-        return None
+    return Prompted(context, context.prompts) if context.prompts else None
 
-    def rescore(batch: Sequence[Findings]) -> None:
-        asked = []
-        for findings in batch:
-            for scored in findings.scored:
-                rows = {span: row for row, span, _ in unsure_names(findings, scored, _UNSURE_BELOW)}
-                if fitting := prompts.about(scored.window, rows):
-                    asked.append((scored, [rows[span] for span in fitting], list(fitting.values())))
-        for group in batched(asked, _WINDOWS_AT_ONCE):
-            encoded = network.read([[scored.window.block, *blocks] for scored, _, blocks in group])
-            for (scored, chosen, blocks), vectors in zip(group, encoded, strict=True):
-                votes = network.run("prompts", vectors[prompts.mask_rows(scored.window, blocks)])
-                for row, vote in zip(chosen, votes, strict=True):
-                    relabel(scored.logits[row], vote)
 
-    return rescore
+class Prompted:
+    """It remembers names, and so holds for one state of the knowledge base."""
+
+    def __init__(self, context: Context, prompts: Prompts) -> None:
+        self._network, _, self._settings, self._inventory, knowledge, _ = context
+        self._prompts = prompts
+        self._said = knowledge and lru_cache(NAMES_REMEMBERED)(
+            Statements(knowledge, self._network.tokenizer, self._settings.labels).about
+        )
+
+    def __call__(self, batch: Sequence[Findings]) -> None:
+        asked = [
+            (scored, scored.reading, questions)
+            for findings in batch
+            for scored in findings.scored
+            if scored.reading and (questions := list(self._questions(findings, scored)))
+        ]
+        examples = [(reading, [question.prompt for question in questions]) for _, reading, questions in asked]
+        for (scored, _, questions), vectors in zip(asked, self._network.read_behind(examples), strict=True):
+            masks = vectors[mask_rows(question.prompt for question in questions)]
+            for question, answer in zip(questions, self._network.run("prompts", masks), strict=True):
+                self._heed(scored.logits[question.row], answer)
+
+    def _questions(self, findings: Findings, scored: Scored) -> Iterator[_Question]:
+        """The least sure names read first. The budget is the window's alone, so that batch mates play no part."""
+        window, settings = scored.window, self._settings
+        below = np.inf if self._inventory.by_words else _UNSURE_BELOW
+        left = (settings.lookup_budget or np.inf) * window.subwords
+        for row, span, sure in unsure_names(findings, scored, max(below, settings.unsure_below)):
+            said: Sequence[Said] = ()
+            if self._said and left > 0 and sure < settings.unsure_below:
+                said = self._said(window.layout.text_of(span), sure < _UNSURE_BELOW)
+            if said and (prompt := self._prompts.about(window, span, said)):
+                left -= len(prompt.ids)
+                findings.evidence[span] = tuple(dict.fromkeys(statement.evidence for statement in said))
+                yield _Question(row, prompt)
+            elif sure < below and (prompt := self._prompts.about(window, span)):
+                yield _Question(row, prompt)
+
+    def _heed(self, logits: Vectors, answer: Vectors) -> None:
+        if not self._inventory.by_words:
+            relabel(logits, (logits[1:] + answer) / 2)
+            return
+        given, rivals = np.split(answer, [len(self._inventory.labels)])
+        relabel(logits, given)
+        taken = np.logaddexp(0, rivals.max(initial=-np.inf) - _LEEWAY - given.max())
+        named = np.logaddexp.reduce(logits[1:])
+        logits[0] = np.logaddexp(logits[0], named + np.log(-np.expm1(-taken) + np.finfo(np.float32).tiny))
+        logits[1:] -= taken

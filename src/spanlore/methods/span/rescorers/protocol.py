@@ -10,7 +10,7 @@ from spanlore.methods.span.prompts import Prompts
 from spanlore.methods.span.settings import SpanInventory, SpanSettings
 from spanlore.text.windows import Windower
 
-# It changes the `scored` spans of a batch of whole documents, and may add `evidence`.
+# It changes the `scored` spans of a batch, and may add `evidence`.
 Rescorer = Callable[[Sequence[Findings]], None]
 
 

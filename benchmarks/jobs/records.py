@@ -1,0 +1,44 @@
+"""Records: events from labelled text, and from a spreadsheet with no offsets."""
+
+import json
+
+import spanlore
+from benchmarks.inputs import sample
+from benchmarks.runner import arms
+from benchmarks.spreadsheet import write_spreadsheet
+
+FEW = 200
+
+
+def part(run, data_set, name):
+    return run.data / "records" / data_set / f"{name}.jsonl.xz"
+
+
+def f1s(run, model, gold):
+    """`anchors` and `fields` are TextEE's trigger classification and argument classification."""
+    scores = json.loads(run.spanlore("evaluate", model, gold, "--json")["stdout"])
+    records = scores.pop("records")
+    kinds = ("anchors", "fields", "anchored_fields", "overlapping_fields", "rows")
+    others = {layer: row["f1"] for layer, row in scores.items() if "f1" in row}
+    return {kind: records[kind]["f1"] for kind in kinds} | others
+
+
+def whole(run, data_set):
+    return f1s(run, run.train(part(run, data_set, "train")), part(run, data_set, "test"))
+
+
+def few(run, given):
+    train = sample(run, part(run, "phee", "train"), FEW)
+    if given != "offsets":
+        documents, table = run.work / "documents.jsonl", run.work / "rows.csv"
+        if not table.exists():
+            write_spreadsheet(spanlore.read(train), documents, table)
+        complete = ["--complete"] if given == "complete-table" else []
+        train = run.output("train", "convert", documents, "--rows", table, *complete)
+    return f1s(run, run.train(train), part(run, "phee", "test"))
+
+
+JOBS = {
+    "records": arms(whole, ("phee", "synthesis")),
+    "records-200": arms(few, ("offsets", "table", "complete-table")),
+}
