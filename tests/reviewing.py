@@ -1,6 +1,7 @@
 """A reviewer who asks the workbench's routes as its page does."""
 
 import json
+import re
 import secrets
 import shutil
 import sqlite3
@@ -9,7 +10,7 @@ from contextlib import closing
 import pytest
 from starlette.testclient import TestClient
 
-from spanlore import Notices
+from spanlore import Document, Field, Notices, Record
 from spanlore.apps.server.app import application
 from spanlore.formats.jsonl import from_bytes, to_record
 from spanlore.formats.labelled.reviews.tables import APPLICATION_ID
@@ -43,10 +44,15 @@ class Reviewer:
 
     def check(self, number=1, positions=None, **changes):
         labels = self.ask("GET", "/overview")["overview"]["labels"]
+
+        def names(kind):
+            return [label["name"] for label in labels if label["kind"] == kind and not label["retired"]]
+
         scope = {
             "labels": [label["name"] for label in labels if label["kind"] == "entities"],
             "relations": any(label["kind"] == "relations" for label in labels),
             "clusters": any(label["kind"] == "mentions" for label in labels),
+            "records": {form: names(f"roles of {form}") for form in names("records")},
         }
         chosen = [
             sentence
@@ -70,6 +76,19 @@ class Reviewer:
     def finished(self):
         self.project.tasks.latest.thread.join(300)
         return self.ask("GET", "/overview")["overview"]["task"]
+
+
+def with_records(text, *records, **more):
+    """Each record is a label, an anchor and (role, words) pairs. Words stand for their first place."""
+
+    def at(phrase):
+        return re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text).span()
+
+    made = [
+        Record(label, at(anchor), tuple(Field(role, *at(words)) for role, words in fields))
+        for label, anchor, *fields in records
+    ]
+    return Document(text, records=made, **more)
 
 
 def write_version_1(path, documents_and_states):

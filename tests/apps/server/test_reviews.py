@@ -363,6 +363,8 @@ def test_reviews_of_version_2_open_whole(ana):
             DROP INDEX documents_by_file; DROP INDEX edits_by_tab; DROP TRIGGER removed;
             DROP TABLE renames; DROP TABLE unfinished;
             ALTER TABLE documents DROP COLUMN file; ALTER TABLE edits DROP COLUMN tab;
+            ALTER TABLE models DROP COLUMN layer;
+            UPDATE sentences SET content = json_remove(content, '$.records'), scope = json_remove(scope, '$.records');
             CREATE INDEX edits_by_reviewer ON edits (reviewer, standing);
             UPDATE sentences SET folded = 'josé left.' WHERE id = 1; PRAGMA user_version = 2""")
     stored = path.read_bytes()

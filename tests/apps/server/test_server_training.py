@@ -181,7 +181,7 @@ def test_from_no_model_to_a_trained_one_and_its_facts(start):
     for number in range(1, len(SMALL) + 1):
         ana.check(number)
     ana.ask("POST", "/train", {})
-    assert "F1 on 5 held-out sentences" in ana.finished()["message"]
+    assert "F1 of entities on 5 held-out sentences" in ana.finished()["message"]
     assert len(model_of(ana.project.models.in_use).provenance.examples) == len(SMALL) - 5
     ana.ask("POST", "/read")
     assert (ana.finished()["failed"], ana.ask("GET", "/models")["unread"]) == (False, 0)
@@ -209,7 +209,7 @@ def test_the_text_that_scores_a_trained_model_chose_nothing(start, model_folder,
         return shutil.copytree(model_folder, arguments[1])
 
     monkeypatch.setattr(training, "_run_training", run_training)
-    monkeypatch.setattr(training, "_f1", lambda _, gold: scored.extend(d.id for d in gold) or 0.5)
+    monkeypatch.setattr(training, "_f1", lambda _, gold: scored.extend(d.id for d in gold))
     ana = start(None)
     ana.add(*(marked(f"[Ada|PER] has {n}.", id=n) for n in range(1, count + 11)))
     with ana.project.reviews.writing() as db:

@@ -14,7 +14,7 @@ from spanlore.apps.server.reviews import Reviews, history, labels
 from spanlore.apps.server.reviews.history import ModelVersion
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.core.labels import LabelMeaning
-from spanlore.formats.labelled.reviews.adding import COREFERENCE, add_labels
+from spanlore.formats.labelled.reviews.adding import COREFERENCE, add_forms, add_labels
 from spanlore.model import folder
 from spanlore.model.classifiers import identity_of
 from spanlore.model.extractor import Extractor, load, model_of
@@ -159,6 +159,7 @@ class Models:
             add_labels(db, "entities", inventory.labels)
             add_labels(db, "relations", inventory.relation_labels)
             add_labels(db, "mentions", [COREFERENCE] * inventory.coreference)
+            add_forms(db, inventory.record_roles)
 
     def _folder(self, name: str) -> Path:
         return self._reviews.path.parent / name

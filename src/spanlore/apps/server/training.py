@@ -6,11 +6,11 @@ import re
 import subprocess
 import sys
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import spanlore
 from spanlore.apps.server.models import Models
@@ -19,13 +19,19 @@ from spanlore.apps.server.reviews.edits import Step
 from spanlore.apps.server.reviews.exports import DataSplit
 from spanlore.apps.server.reviews.history import ModelVersion
 from spanlore.apps.server.tasks import Task, Tasks
-from spanlore.core.document import Document, with_annotated
+from spanlore.core.document import Document, Record, with_annotated
 from spanlore.core.errors import SpanloreError
 from spanlore.formats.labelled.reviews.renames import Renames
+from spanlore.formats.labelled.reviews.tables import ROLES_OF
 from spanlore.model.extractor import Extractor, model_of
 from spanlore.scoring import f1_by_layer
 
 _PROGRESS = re.compile(r"\w+ (\d+)/(\d+)\s+(\S+ left)")
+
+
+class Score(NamedTuple):
+    layer: str
+    f1: float
 
 
 class Trainer:
@@ -83,7 +89,7 @@ class Trainer:
                 raise SpanloreError(
                     f"The model stays as it is, and Train can make a new one. Teach says: {error}"
                 ) from None
-            if split.train and _has_entities(split.held_out):
+            if split.train and _has_examples(split.held_out):
                 task.message = "scoring on the held-out sentences"
                 with suppress(
                     SpanloreError
@@ -107,19 +113,21 @@ class Trainer:
         with self._reviews.reading() as db:
             drafts = _in_names_of(kept, exports.drafts(db), Renames(db)) if with_drafts else []
             meanings = {name: m.model_dump() for name, m in labels.meanings(db).items() if m.description}
-        if not _has_entities([*split.train, *drafts]):
-            raise SpanloreError("There is too little to train on. Check more sentences that have entities.")
+        if not _has_examples([*split.train, *drafts]):
+            raise SpanloreError(
+                "There is too little to train on. Check more sentences that have entities or records."
+            )
         with self._reviews.scratch() as scratch:
             arguments: list[str | Path] = ["-o", scratch / "model", *options]
             for flag, documents in (("", split.train), ("--drafts", drafts), ("--dev", split.dev)):
-                if _has_entities(documents):
+                if _has_examples(documents):
                     spanlore.write(documents, path := scratch / f"sentences{flag}.jsonl")
                     arguments += [flag, path] if flag else [path]
             (scratch / "labels.json").write_text(json.dumps(meanings))
             if not _run_training([*arguments, "--labels", scratch / "labels.json"], scratch, task):
                 return "Training was stopped."
             trained = self._models.opened_at(scratch / "model")
-            f1 = _f1(trained, split.held_out) if _has_entities(split.held_out) else None
+            f1 = _f1(trained, split.held_out)
             self._models.adopt(scratch / "model", _entry("trained", split, f1))
         return f"Trained.{_f1_message(f1, split)}"
 
@@ -145,7 +153,11 @@ class Trainer:
 def _in_names_of(model: Extractor | None, documents: Iterable[Document], renames: Renames) -> list[Document]:
     """A model goes on learning a label under the name that it knows, since its earlier examples have that one."""
     inventory = model and model_of(model).inventory
-    known = {"entities": inventory.labels, "relations": inventory.relation_labels} if inventory else {}
+    known: dict[str, Collection[str]] = {}
+    if inventory:
+        forms = inventory.record_roles
+        known = {"entities": inventory.labels, "relations": inventory.relation_labels, "records": forms}
+        known |= {ROLES_OF + renames.name("records", label): roles for label, roles in forms.items()}
     old_names = {
         (kind, new): old
         for (kind, old), new in renames.new_names.items()
@@ -155,11 +167,21 @@ def _in_names_of(model: Extractor | None, documents: Iterable[Document], renames
     def old(kind: str, label: str) -> str:
         return old_names.get((kind, label), label)
 
+    def old_record(record: Record) -> Record:
+        kind, roles = ROLES_OF + record.label, record.annotated_roles
+        return replace(
+            record,
+            label=old("records", record.label),
+            fields=tuple(replace(field, role=old(kind, field.role)) for field in record.fields),
+            annotated_roles=roles and tuple(old(kind, role) for role in roles),
+        )
+
     def renamed(d: Document) -> Document:
         return replace(
             d,
             entities=d.entities and [replace(e, label=old("entities", e.label)) for e in d.entities],
             relations=d.relations and [replace(r, label=old("relations", r.label)) for r in d.relations],
+            records=d.records and list(map(old_record, d.records)),
             annotated_labels=d.annotated_labels and [old("entities", label) for label in d.annotated_labels],
         )
 
@@ -194,19 +216,27 @@ def _taught(base: Extractor, corrections: Sequence[Document]) -> Extractor:
     return spanlore.teach(base, [with_annotated(document, shown) for document in corrections], progress=False)
 
 
-def _has_entities(documents: Sequence[Document]) -> bool:
-    return any(document.entities for document in documents)
+def _has_examples(documents: Sequence[Document]) -> bool:
+    return any(document.entities or document.records for document in documents)
 
 
-def _f1(model: Extractor, gold: Sequence[Document]) -> float:
-    return f1_by_layer(model.evaluate(gold))["entities"]
+def _f1(model: Extractor, gold: Sequence[Document]) -> Score | None:
+    """Records are what a project that has them is for."""
+    inventory = model_of(model).inventory
+    for layer, labels_given in (("records", inventory.record_roles), ("entities", inventory.labels)):
+        if labels_given and any(getattr(document, layer) for document in gold):
+            return Score(layer, f1_by_layer(model.evaluate(gold))[layer])
+    return None
 
 
 def _entry(
-    kind: Literal["taught", "trained"], split: DataSplit, f1: float | None, base: int | None = None
+    kind: Literal["taught", "trained"], split: DataSplit, score: Score | None, base: int | None = None
 ) -> ModelVersion:
-    return ModelVersion(kind, "", base, split.last_edit, split.checked_count, split.held_out_count, f1)
+    entry = ModelVersion(kind, "", base, split.last_edit, split.checked_count, split.held_out_count)
+    return entry._replace(**score._asdict()) if score else entry
 
 
-def _f1_message(f1: float | None, split: DataSplit) -> str:
-    return "" if f1 is None else f" F1 on {split.held_out_count} held-out sentences: {100 * f1:.0f}."
+def _f1_message(score: Score | None, split: DataSplit) -> str:
+    if score is None:
+        return ""
+    return f" F1 of {score.layer} on {split.held_out_count} held-out sentences: {100 * score.f1:.0f}."

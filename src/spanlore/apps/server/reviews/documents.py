@@ -50,7 +50,7 @@ def matching(db: sqlite3.Connection, wanted: Filter) -> list[int]:
         return [number for (number,) in db.execute("SELECT id FROM documents ORDER BY id")]
     has_label = " OR ".join(
         f"EXISTS (SELECT 1 FROM json_each(content, '$.{kind}') WHERE json_extract(value, '$.label') = :label)"
-        for kind in ("entities", "relations")
+        for kind in ("entities", "relations", "records")
     )
     query = f"""
         SELECT d.id FROM documents AS d JOIN sentences ON document = d.id GROUP BY d.id

@@ -68,7 +68,7 @@ def apply(
             raise RefusedEditError(
                 f"{by} changed this sentence first, so your change is not saved. Here is how it stands."
             )
-        _check(content, span_of(row))
+        _check(content, span_of(row), _extent(db, row["document"]))
         version = f"{_in_sight(row['version'])}+{token}" if from_afar else token
         name = (from_afar and row["reviewer"]) or reviewer.name
         stored = json.dumps(renames.scope(change.scope)), json.dumps(content)
@@ -138,14 +138,23 @@ def _set(db: sqlite3.Connection, sentence: int, values: dict[str, Any]) -> None:
     db.execute(f"UPDATE sentences SET {columns} WHERE id = :id", values | {"id": sentence})
 
 
-def _check(content: Content, sentence: Span) -> None:
+def _extent(db: sqlite3.Connection, document: int) -> Span:
+    query = "SELECT end FROM sentences WHERE document = ? ORDER BY position DESC LIMIT 1"
+    return Span(0, db.execute(query, (document,)).fetchone()[0])
+
+
+def _check(content: Content, sentence: Span, document: Span) -> None:
     """What is saved must be fit to train on."""
     marks = [
         *content["entities"],
         *content["mentions"],
         *(relation["head"] for relation in content["relations"]),
+        *(record["anchor"] for record in content["records"]),
     ]
     if not all(span.start < span.end and sentence.contains(span) for span in map(span_of, marks)):
-        raise RefusedEditError("An entity or a mention must lie inside one sentence.")
+        raise RefusedEditError("An entity, a mention or an anchor must lie inside one sentence.")
+    fields = (span_of(field) for record in content["records"] for field in record["fields"])
+    if not all(span.start < span.end and document.contains(span) for span in fields):
+        raise RefusedEditError("A field must lie inside its document.")
     if any("score" not in r and span_of(r["head"]) == span_of(r["tail"]) for r in content["relations"]):
         raise RefusedEditError("A relation needs two different ends.")

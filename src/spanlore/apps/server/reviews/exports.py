@@ -9,14 +9,22 @@ from spanlore.apps.server.reviews import labels
 from spanlore.apps.server.reviews.edits import latest
 from spanlore.core.document import Document
 from spanlore.formats.labelled.reviews import checked, stored
-from spanlore.formats.labelled.reviews.sentences import Content, Item, Scope, Sentence, assembled, runs
+from spanlore.formats.labelled.reviews.sentences import (
+    Content,
+    Item,
+    Scope,
+    Sentence,
+    assembled,
+    runs,
+    scorable,
+)
 from spanlore.formats.labelled.reviews.tables import EDITED, UNPREDICTED
 
 # Neighbours stay together, since they share names and relations.
 _BLOCK = "(document + position / 10)"
 _HELD_OUT, _DEV = f"{_BLOCK} % 5 = 0", f"{_BLOCK} % 10 = 1"
 _FEWEST_DEV, _MOST_DRAFTS = 50, 1500  # sentences
-_UNCHECKED = Scope(labels=None, relations=False, clusters=False)
+_UNCHECKED = Scope(labels=None, relations=False, clusters=False, records={})
 
 
 class DataSplit(NamedTuple):
@@ -50,8 +58,8 @@ def drafts(db: sqlite3.Connection) -> Iterator[Document]:
     """Sentences that have predictions, and that nobody has worked on. None will be held out once it is checked."""
     untouched = f"state = 'open' AND source NOT IN ('{EDITED}', '{UNPREDICTED}') AND NOT {_HELD_OUT}"
     condition = f"id IN (SELECT id FROM sentences WHERE {untouched} ORDER BY id LIMIT {_MOST_DRAFTS})"
-    for _, record, sentences, count in _as_exported(db, condition):
-        yield from (replace(run, drafted_by=("workbench",)) for run in runs(record, sentences, count))
+    for _, plain, sentences, count in _as_exported(db, condition):
+        yield from (replace(run, drafted_by=("workbench",)) for run in runs(plain, sentences, count, {}))
 
 
 def as_shown(db: sqlite3.Connection) -> list[Document]:
@@ -64,15 +72,15 @@ def as_shown(db: sqlite3.Connection) -> list[Document]:
 
     def scored(number: int, sentence: Sentence) -> Content:
         checked = (number, sentence.position) in is_checked
-        for item in (*sentence.content["entities"], *sentence.content["relations"]):
+        for item in scorable(sentence.content):
             item["score"] = None if checked else item.get("score", 1.0)
         return sentence.content
 
     return [
         assembled(
-            {"id": names[number] or number} | record, [scored(number, s) for s in sentences], _UNCHECKED
+            {"id": names[number] or number} | plain, [scored(number, s) for s in sentences], _UNCHECKED, {}
         )
-        for number, record, sentences, _ in _as_exported(db, "TRUE")
+        for number, plain, sentences, _ in _as_exported(db, "TRUE")
     ]
 
 
@@ -85,5 +93,5 @@ def _as_exported(db: sqlite3.Connection, condition: str) -> Iterator[tuple[int, 
         content["entities"] = [entity | {"evidence": None} for entity in content["entities"]]
         return sentence._replace(content=content, scope=_UNCHECKED)
 
-    for number, record, sentences, count in stored(db, condition):
-        yield number, record, list(map(exported, sentences)), count
+    for number, plain, sentences, count in stored(db, condition):
+        yield number, plain, list(map(exported, sentences)), count

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 
 class ModelVersion(NamedTuple):
-    """`folder` lies beside the reviews, and `f1` is that of entities on `held_out` of the `checked` sentences."""
+    """`folder` lies beside the reviews, and `f1` is that of the `layer` on `held_out` of the `checked` sentences."""
 
     kind: Literal["taught", "trained"]
     folder: str
@@ -15,6 +15,7 @@ class ModelVersion(NamedTuple):
     held_out: int | None = None
     f1: float | None = None
     in_use: bool = False
+    layer: str = "entities"
 
 
 def entries(db: sqlite3.Connection, start: str) -> dict[int, ModelVersion]:

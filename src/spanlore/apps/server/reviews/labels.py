@@ -1,15 +1,17 @@
 """The labels that reviewers look for."""
 
+import json
 import sqlite3
-from typing import Any, Literal
+from collections.abc import Callable
+from typing import Any
 
 from spanlore.apps.server.reviews import edits
 from spanlore.core.errors import SpanloreError
 from spanlore.core.labels import LabelMeaning
-from spanlore.formats.labelled.reviews.adding import COREFERENCE, Kind, add_labels
+from spanlore.formats.labelled.reviews.adding import COREFERENCE, add_labels, is_decided, labelled
 from spanlore.formats.labelled.reviews.renames import Renames
-from spanlore.formats.labelled.reviews.sentences import Content, Scope
-from spanlore.formats.labelled.reviews.tables import rows
+from spanlore.formats.labelled.reviews.sentences import Content, Item, Scope
+from spanlore.formats.labelled.reviews.tables import ROLES_OF, rows
 
 
 def listed(db: sqlite3.Connection) -> list[dict[str, Any]]:
@@ -26,7 +28,7 @@ def names_ever(db: sqlite3.Connection) -> list[str]:
     return [*meanings(db), *(old for kind, old in Renames(db).new_names if kind == "entities")]
 
 
-def twin_of(db: sqlite3.Connection, kind: Kind, name: str) -> str | None:
+def twin_of(db: sqlite3.Connection, kind: str, name: str) -> str | None:
     """The label that has this name, or else has it in another letter case."""
     known = [label["name"] for label in listed(db) if label["kind"] == kind and not label["retired"]]
     return (
@@ -36,7 +38,7 @@ def twin_of(db: sqlite3.Connection, kind: Kind, name: str) -> str | None:
     )
 
 
-def describe(db: sqlite3.Connection, kind: Kind, name: str, description: str) -> None:
+def describe(db: sqlite3.Connection, kind: str, name: str, description: str) -> None:
     """Add a label, or bring it back, with this description."""
     if (twin := twin_of(db, kind, name)) not in (None, name):
         raise SpanloreError(f"There is a label {twin!r} already.")
@@ -48,18 +50,17 @@ def describe(db: sqlite3.Connection, kind: Kind, name: str, description: str) ->
     )
 
 
-def decided_uses(db: sqlite3.Connection, kind: Kind, name: str) -> int:
+def decided_uses(db: sqlite3.Connection, kind: str, name: str) -> int:
     """How often it stands in a checked sentence, or was given by a person or a file."""
-    (uses,) = db.execute(
-        "SELECT count(*) FROM sentences, json_each(content, '$.' || ?) AS item "
-        "WHERE coalesce(json_extract(item.value, '$.label'), ?) = ? "
-        "AND (state = 'checked' OR json_extract(item.value, '$.score') IS NULL AND ? != 'mentions')",
-        (kind, COREFERENCE, name, kind),
-    ).fetchone()
-    return int(uses)
+    return sum(
+        state == "checked" or is_decided(kind, item)
+        for state, content in db.execute("SELECT state, content FROM sentences")
+        for its_kind, its_name, item in labelled(json.loads(content))
+        if (its_kind, its_name) == (kind, name)
+    )
 
 
-def rename(db: sqlite3.Connection, kind: Kind, old: str, new: str) -> None:
+def rename(db: sqlite3.Connection, kind: str, old: str, new: str) -> None:
     """It keeps its key and its colour. If `new` is a label already, `old` is merged into it."""
     if twin_of(db, kind, old) != old:
         raise SpanloreError(f"There is no label {old!r} any more.")
@@ -75,20 +76,38 @@ def rename(db: sqlite3.Connection, kind: Kind, old: str, new: str) -> None:
         "UPDATE renames SET new = :new, merged = merged OR :merged WHERE kind = :kind AND new = :old", values
     )
     db.execute("INSERT INTO renames VALUES (:kind, :old, :new, :merged)", values)
+    if kind == "records":
+        _move_roles(db, old, new, bool(values["merged"]))
     renames = Renames(db)
     edits.rewrite(db, lambda scope, content: (renames.scope(scope), renames.content(content)))
 
 
-def remove(db: sqlite3.Connection, kind: Kind, name: str) -> None:
+def _move_roles(db: sqlite3.Connection, old: str, new: str, merged: bool) -> None:
+    """In a merge, they join the other label's."""
+    source, target = ROLES_OF + old, ROLES_OF + new
+    for table in ("labels", "renames"):
+        if not merged:
+            db.execute(f"DELETE FROM {table} WHERE kind = ?", (target,))
+        db.execute(f"UPDATE OR IGNORE {table} SET kind = ? WHERE kind = ?", (target, source))
+        db.execute(f"DELETE FROM {table} WHERE kind = ?", (source,))
+    listed = "SELECT name FROM labels WHERE kind = ?1 AND NOT retired"
+    db.execute(f"DELETE FROM renames WHERE kind = ?1 AND old IN ({listed})", (target,))
+
+
+def remove(db: sqlite3.Connection, kind: str, name: str) -> None:
     """Its marks go, no sentence counts as checked for it, and predictions of it are no longer shown."""
 
     def without(scope: Scope, content: Content) -> tuple[Scope, Content]:
-        content[kind] = [item for item in content[kind] if item.get("label", COREFERENCE) != name]
         if kind == "entities":
             scope["labels"] = scope["labels"] and [label for label in scope["labels"] if label != name]
         elif kind == "mentions":
             scope["clusters"] = False
-        return scope, content
+        scope["records"] = {
+            label: [role for role in roles if (ROLES_OF + label, role) != (kind, name)]
+            for label, roles in scope["records"].items()
+            if ("records", label) != (kind, name)
+        }
+        return scope, _without(content, lambda its_kind, its_name, _: (its_kind, its_name) == (kind, name))
 
     db.execute("UPDATE labels SET retired = 1 WHERE kind = ? AND name = ?", (kind, name))
     edits.rewrite(db, without)
@@ -96,12 +115,26 @@ def remove(db: sqlite3.Connection, kind: Kind, name: str) -> None:
 
 def without_retired(content: Content, retired: set[tuple[str, str]]) -> Content:
     """For a sentence that is not checked. What a person gave stays."""
+    if not retired:
+        return content
+    return _without(content, lambda kind, name, item: (kind, name) in retired and not is_decided(kind, item))
 
-    def kept(kind: Literal["entities", "relations"]) -> list[dict[str, Any]]:
-        return [item for item in content[kind] if "score" not in item or (kind, item["label"]) not in retired]
 
-    mentions = [] if ("mentions", COREFERENCE) in retired else content["mentions"]
-    return Content(entities=kept("entities"), relations=kept("relations"), mentions=mentions)
+def _without(content: Content, goes: Callable[[str, str, Item], bool]) -> Content:
+    """`goes` is asked of each item, with its label's kind and name."""
+
+    def kept(kind: str, items: list[Item], key: str = "label") -> list[Item]:
+        return [item for item in items if not goes(kind, item.get(key, COREFERENCE), item)]
+
+    return Content(
+        entities=kept("entities", content["entities"]),
+        relations=kept("relations", content["relations"]),
+        mentions=kept("mentions", content["mentions"]),
+        records=[
+            record | {"fields": kept(ROLES_OF + record["label"], record["fields"], "role")}
+            for record in kept("records", content["records"])
+        ],
+    )
 
 
 def retired(db: sqlite3.Connection) -> set[tuple[str, str]]:

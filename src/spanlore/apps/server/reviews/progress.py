@@ -3,6 +3,7 @@
 import math
 import sqlite3
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Any
 
 from spanlore.apps.server.reviews.history import ModelVersion
@@ -21,14 +22,15 @@ def tallies(db: sqlite3.Connection) -> dict[str, list[dict[str, Any]]]:
         FROM sentences, json_each(content, '$.' || ?1) WHERE state = 'checked' GROUP BY 2"""
     return {
         "reviewers": rows(db, f"{by_reviewer} ORDER BY 2 DESC"),
-        "labels": [row for kind in ("entities", "relations") for row in rows(db, by_label, kind)],
+        "labels": [row for kind in ("entities", "relations", "records") for row in rows(db, by_label, kind)],
     }
 
 
 def learning_curve(entries: Iterable[ModelVersion]) -> list[ModelVersion]:
-    """The scored models of the latest one's kind and start, by how much was checked. Only those can be compared."""
+    """The scored models of the latest one's kind, start and layer, by how much was checked. Only those compare."""
     scored = [entry for entry in entries if entry.f1 is not None]
-    alike = {e.checked or 0: e for e in scored if (e.kind, e.base) == (scored[-1].kind, scored[-1].base)}
+    sort = attrgetter("kind", "base", "layer")
+    alike = {entry.checked or 0: entry for entry in scored if sort(entry) == sort(scored[-1])}
     return [alike[checked] for checked in sorted(alike)]
 
 

@@ -4,13 +4,13 @@ import json
 import sqlite3
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from spanlore.apps.server.reviews import documents
 from spanlore.core.document import Document, Span
 from spanlore.core.errors import Notices
 from spanlore.formats.labelled.reviews.adding import add_document, is_worked_on, key_of
-from spanlore.formats.labelled.reviews.sentences import Item, span_of
+from spanlore.formats.labelled.reviews.sentences import Content, Item, scorable, span_of
 from spanlore.formats.labelled.reviews.tables import rows
 
 # By which a corrected document is known, the surest first.
@@ -76,7 +76,7 @@ def _sentences(db: sqlite3.Connection, number: int) -> list[Item]:
 def _carry_over(
     db: sqlite3.Connection, old: list[Item], old_text: str, new: list[Item], new_text: str
 ) -> None:
-    """To the sentences whose text is unchanged. One that loses a relation into a changed sentence is open again."""
+    """To the sentences whose text is unchanged. One that loses a relation or a field in a changed one is open again."""
     texts = (
         [text[slice(*span_of(row))] for row in side] for side, text in ((old, old_text), (new, new_text))
     )
@@ -99,7 +99,15 @@ def _carry_over(
             layer: [moved(item, here) for item in content[layer]] for layer in ("entities", "mentions")
         }
         carried["relations"] = [relation for relation in ends if relation["tail"]]
-        state = was["state"] if len(carried["relations"]) == len(ends) else "open"
+        carried["records"] = [
+            r
+            | {
+                "anchor": moved(r["anchor"], here),
+                "fields": [new for f in r["fields"] if (new := moved(f, pairs))],
+            }
+            for r in content["records"]
+        ]
+        state = was["state"] if len(scorable(cast(Content, carried))) == len(scorable(content)) else "open"
         db.execute(
             """UPDATE sentences SET state = :state, source = :source, reviewer = :reviewer, scope = :scope,
                 content = :content WHERE id = :id""",

@@ -14,7 +14,7 @@ function nextStep() {
   const verb = why_not_teachable ? "Train" : "Teach";
   if (cut_short) return ["model", "Start it again", `${cut_short} was cut short when the service stopped.`];
   if (!counts.documents) return ["documents", "Add documents", "Drop some files, or paste a text."];
-  if (!labelsOf("entities").length) return ["labels", "Name your labels", "They are the kinds of thing to find, such as person or part."];
+  if (!labelsOf("entities").length && !labelsOf("records").length) return ["labels", "Name your labels", "They are the kinds of thing to find, such as person or part."];
   if (!counts.open) return ["model", "Get the facts", "Every sentence is checked or skipped."];
   if (task?.running) return ["review", "Go on checking", `${task.name} goes on meanwhile.`];
   if (counts.checked >= target) return ["model", `${verb} a model`, `It can learn from ${counted(counts.checked - learnt, "new sentence")}.`];

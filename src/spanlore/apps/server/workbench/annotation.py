@@ -12,20 +12,29 @@ from spanlore.apps.server.replies import Reply
 from spanlore.apps.server.reviews import documents, edits, exports, occurrences
 from spanlore.apps.server.workbench.shared import LabelName, Number, Reviewer, download, with_overview
 from spanlore.formats.json_objects import Text, json_line
-from spanlore.formats.jsonl import EntityRecord, RelationRecord, to_record
+from spanlore.formats.jsonl import EntityRecord, EventRecord, FieldRecord, RelationRecord, to_record
 from spanlore.formats.labelled.reviews.sentences import Content, Scope, State
 
 
-class Mention(BaseModel):
+class Words(BaseModel):
     start: int
     end: int
+
+
+class Mention(Words):
     cluster: int
+
+
+class FilledForm(EventRecord):
+    anchor: Words  # type: ignore[assignment]
+    fields: list[FieldRecord]
 
 
 class LookedFor(BaseModel):
     labels: list[LabelName] | None
     relations: bool
     clusters: bool
+    records: dict[LabelName, list[LabelName]] = {}
 
 
 class Sentence(BaseModel):
@@ -36,11 +45,10 @@ class Sentence(BaseModel):
     entities: list[EntityRecord]
     relations: list[RelationRecord]
     mentions: list[Mention]
+    records: list[FilledForm] = []
 
     def change(self) -> edits.Change:
-        content = self.model_dump(
-            mode="json", include={"entities", "relations", "mentions"}, exclude_none=True
-        )
+        content = self.model_dump(mode="json", include=set(Content.__annotations__), exclude_none=True)
         return edits.Change(
             self.id, self.version, self.state, cast(Scope, dict(self.scope)), cast(Content, content)
         )

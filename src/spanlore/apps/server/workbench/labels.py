@@ -1,6 +1,6 @@
 """Naming, describing, renaming, merging and removing labels."""
 
-from typing import Literal
+from typing import Annotated
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
@@ -9,17 +9,19 @@ from spanlore.apps.server.project import Project
 from spanlore.apps.server.replies import Reply
 from spanlore.apps.server.reviews import labels
 from spanlore.apps.server.workbench.shared import LabelName, ask_first, counted, with_overview
-from spanlore.formats.labelled.reviews.adding import Kind
+from spanlore.formats.labelled.reviews.tables import ROLES_OF
+
+_RENAMABLE = f"entities|relations|records|{ROLES_OF}.+"
 
 
 class Named(BaseModel):
-    kind: Kind
+    kind: Annotated[str, Field(pattern=f"^({_RENAMABLE}|mentions)$", max_length=300)]
     name: LabelName
     description: str = Field("", max_length=2000)
 
 
 class Renamed(BaseModel):
-    kind: Literal["entities", "relations"]
+    kind: Annotated[str, Field(pattern=f"^({_RENAMABLE})$", max_length=300)]
     name: LabelName
     new: LabelName
 

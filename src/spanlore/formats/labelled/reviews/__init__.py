@@ -12,7 +12,7 @@ from spanlore.core.document import Document, Span
 from spanlore.core.errors import SpanloreError
 from spanlore.formats.labelled.reviews.migration import migrated
 from spanlore.formats.labelled.reviews.sentences import Item, Sentence, runs, without_guesses
-from spanlore.formats.labelled.reviews.tables import APPLICATION_ID
+from spanlore.formats.labelled.reviews.tables import APPLICATION_ID, forms
 from spanlore.formats.request import Request
 
 
@@ -23,8 +23,9 @@ def read(path: Path, request: Request) -> Iterator[Document]:
 
 def checked(db: sqlite3.Connection, condition: str = "TRUE") -> Iterator[tuple[int, Document]]:
     """The checked sentences that meet an SQL condition, as gold, with their documents' numbers."""
-    for number, record, sentences, count in stored(db, f"state = 'checked' AND ({condition})"):
-        yield from ((number, without_guesses(run)) for run in runs(record, sentences, count))
+    listed = forms(db)
+    for number, plain, sentences, count in stored(db, f"state = 'checked' AND ({condition})"):
+        yield from ((number, without_guesses(run)) for run in runs(plain, sentences, count, listed))
 
 
 def stored(db: sqlite3.Connection, condition: str) -> Iterator[tuple[int, Item, list[Sentence], int]]:

@@ -6,20 +6,26 @@ import math
 import secrets
 import sqlite3
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import mean
-from typing import Literal
 
 from spanlore.core.document import Document, Span
 from spanlore.core.errors import Notices
 from spanlore.formats.jsonl import to_record
 from spanlore.formats.labelled.reviews.renames import Renames
-from spanlore.formats.labelled.reviews.sentences import Content, Item, Scope, shared_out, span_of
-from spanlore.formats.labelled.reviews.tables import EDITED, GIVEN, UNPREDICTED, rows
+from spanlore.formats.labelled.reviews.sentences import (
+    Content,
+    Item,
+    Scope,
+    no_content,
+    scorable,
+    shared_out,
+    span_of,
+)
+from spanlore.formats.labelled.reviews.tables import EDITED, GIVEN, ROLES_OF, UNPREDICTED, rows
 from spanlore.text.names import folded, short_hash
 from spanlore.text.words import without_surrogates
 
-Kind = Literal["entities", "relations", "mentions"]
 COREFERENCE = "coreference"  # it counts as a label, of the kind "mentions"
 _OPENING = 160  # characters
 
@@ -52,12 +58,14 @@ def add_document(
             (number, key, name, opening, len(sentences), record, file),
         ).fetchone()
         _add_sentences(db, known[0], document, sentences)
+    for record in document.records or ():
+        add_forms(db, {record.label: record.annotated_roles or ()})
     if document.layers():
         _add_annotations(db, known[0], known[1], document, notices)
     return int(known[0])
 
 
-def add_labels(db: sqlite3.Connection, kind: Kind, names: Iterable[str], given: bool = False) -> None:
+def add_labels(db: sqlite3.Connection, kind: str, names: Iterable[str], given: bool = False) -> None:
     """Those that are new join the list, and an old name does not. A retired one returns if a person has `given` it."""
     db.executemany(
         """INSERT INTO labels (kind, name)
@@ -67,17 +75,36 @@ def add_labels(db: sqlite3.Connection, kind: Kind, names: Iterable[str], given: 
     )
 
 
+def add_forms(db: sqlite3.Connection, forms: Mapping[str, Iterable[str]]) -> None:
+    renames = Renames(db)
+    for label, roles in forms.items():
+        add_labels(db, "records", [label])
+        add_labels(db, ROLES_OF + renames.name("records", label), roles)
+
+
 def add_labels_in(db: sqlite3.Connection, contents: Iterable[Content]) -> None:
-    for content in contents:
-        for kind in ("entities", "relations"):
-            for item in content[kind]:
-                add_labels(db, kind, [item["label"]], given="score" not in item)
-        add_labels(db, "mentions", (COREFERENCE for _ in content["mentions"]))
+    uses = (use for content in contents for use in labelled(content))
+    for kind, name, given in dict.fromkeys((kind, name, is_decided(kind, item)) for kind, name, item in uses):
+        add_labels(db, kind, [name], given)
+
+
+def labelled(content: Content) -> Iterator[tuple[str, str, Item]]:
+    """Each item, after the kind and the name of its label."""
+    for kind in ("entities", "relations", "records"):
+        yield from ((kind, item["label"], item) for item in content[kind])
+    for record in content["records"]:
+        yield from ((ROLES_OF + record["label"], field["role"], field) for field in record["fields"])
+    yield from (("mentions", COREFERENCE, mention) for mention in content["mentions"])
+
+
+def is_decided(kind: str, item: Item) -> bool:
+    """Whether a person or a file gave it. A mention has no score to tell by."""
+    return kind != "mentions" and "score" not in item
 
 
 def uncertainty(content: Content) -> float:
     """How much checking a sentence would settle. A sure prediction may still be wrong, so it counts a little."""
-    scores = [item["score"] for item in (*content["entities"], *content["relations"]) if "score" in item]
+    scores = [item["score"] for item in scorable(content) if "score" in item]
     return math.sqrt(len(scores)) * (1.05 - mean(scores)) if scores else 0.0
 
 
@@ -91,13 +118,16 @@ def _add_sentences(
 ) -> None:
     layers = document.layers()
     scope = Scope(
-        labels=document.annotated_labels, relations="relations" in layers, clusters="clusters" in layers
+        labels=document.annotated_labels,
+        relations="relations" in layers,
+        clusters="clusters" in layers,
+        records={},
     )
     alike = (
         secrets.token_hex(6),  # a removed sentence's id may be given again, but never with its version
         UNPREDICTED,
         json.dumps(Renames(db).scope(scope)),
-        json.dumps(Content(entities=[], relations=[], mentions=[])),
+        json.dumps(no_content()),
     )
     db.executemany(
         "INSERT INTO sentences VALUES (NULL, ?, ?, ?, ?, 'open', ?, ?, '', 0, ?, ?, ?)",
@@ -114,12 +144,15 @@ def _add_annotations(
     """If they are not those that were `given` before, they go to the sentences that nobody has worked on."""
     sentences = rows(db, "SELECT * FROM sentences WHERE document = ? ORDER BY position", number)
     contents = shared_out(document, list(map(span_of, sentences)))
-    if (digest := short_hash(json.dumps(contents, sort_keys=True))) == given:
+    hashed = [{key: items for key, items in c.items() if items or key != "records"} for c in contents]
+    if (
+        digest := short_hash(json.dumps(hashed, sort_keys=True))
+    ) == given:  # as every release has hashed them
         return
-    if sum(len(content["entities"]) for content in contents) < len(document.entities or ()):
-        notices.add(
-            "crossing", "Documents with an entity across a sentence's end, which is left out", document.place
-        )
+    kept = sum(len(content["entities"]) + len(content["records"]) for content in contents)
+    if kept < len(document.entities or ()) + len(document.records or ()):
+        message = "Documents with an entity or an anchor across a sentence's end, which is left out"
+        notices.add("crossing", message, document.place)
     if given:
         notices.add("corrected", "Documents whose annotations were brought up to date", document.place)
     contents = list(map(Renames(db).content, contents))

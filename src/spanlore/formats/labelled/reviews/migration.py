@@ -1,4 +1,4 @@
-"""The one migration. Format version 1 held decisions about whole documents, and version 2 knew no files or tabs."""
+"""The one migration. Format 1 held decisions about whole documents, and 2 knew no files, tabs or records."""
 
 import glob
 import json
@@ -9,12 +9,13 @@ from pathlib import Path
 
 from spanlore.core.document import Document, Entity, Link
 from spanlore.core.errors import Notices, SpanloreError
-from spanlore.formats.jsonl import from_record
-from spanlore.formats.labelled.reviews.adding import add_document, searchable
+from spanlore.formats.jsonl import from_record, to_record
+from spanlore.formats.labelled.reviews.adding import add_document, key_of, searchable
 from spanlore.formats.labelled.reviews.sentences import sentence_spans, without_guesses
 from spanlore.formats.labelled.reviews.tables import EDITED, FORMAT_VERSION, create
 
 _FILE_IN_NAME = re.compile(r"(.+\.[A-Za-z]+)( #\d+)?")
+_NEW_KEYS = ("records", "partial_records")
 
 
 def migrated(db: sqlite3.Connection, path: Path, in_place: bool) -> sqlite3.Connection:
@@ -43,6 +44,8 @@ def migrated(db: sqlite3.Connection, path: Path, in_place: bool) -> sqlite3.Conn
 def _from_version_2(db: sqlite3.Connection) -> None:
     db.execute("ALTER TABLE documents ADD COLUMN file TEXT NOT NULL DEFAULT ''")
     db.execute("ALTER TABLE edits ADD COLUMN tab TEXT NOT NULL DEFAULT ''")
+    db.execute("ALTER TABLE models ADD COLUMN layer TEXT NOT NULL DEFAULT 'entities'")
+    db.execute("UPDATE edits SET standing = 'past'")
     db.execute("DROP INDEX edits_by_reviewer")
     for table in ("documents", "decisions"):  # second copies of the texts, which would outlast their removal
         db.execute(f"DROP TABLE IF EXISTS version_1_{table}")
@@ -52,7 +55,16 @@ def _from_version_2(db: sqlite3.Connection) -> None:
     )
     db.create_function("searchable", 1, searchable)
     db.execute("UPDATE documents SET file = file_in(name)")
-    db.execute("UPDATE sentences SET folded = searchable(folded)")
+    db.execute(
+        """UPDATE sentences SET folded = searchable(folded),
+            content = json_set(content, '$.records', json('[]')), scope = json_set(scope, '$.records', json('{}'))"""
+    )
+    for number, text in db.execute(
+        "SELECT id, record FROM documents WHERE instr(record, 'records')"
+    ).fetchall():
+        document = _document_in(text)
+        values = json.dumps(to_record(document)), key_of(document), number
+        db.execute("UPDATE documents SET record = ?, key = ? WHERE id = ?", values)
 
 
 def _from_version_1(db: sqlite3.Connection, path: Path) -> None:
@@ -62,7 +74,7 @@ def _from_version_1(db: sqlite3.Connection, path: Path) -> None:
         db.execute(f"DROP TABLE {table}")
     create(db)
     for state, text in items:
-        document = from_record(json.loads(text), "", Notices())
+        document = _document_in(text)
         document = _as_gold(document) if state == "reviewed" else document
         number = add_document(db, document, sentence_spans(document), Notices())
         if state != "open":
@@ -76,6 +88,12 @@ def _from_version_1(db: sqlite3.Connection, path: Path) -> None:
             "INSERT INTO models (start, kind, folder, last_edit, in_use) VALUES (?, 'taught', ?, 0, TRUE)",
             (folder.stem[-8:], folder.name),
         )
+
+
+def _document_in(text: str) -> Document:
+    """A column that was the user's own stays so, though the JSONL now has a key of its name."""
+    stored = {f"source_{k}" if k.lower() in _NEW_KEYS else k: value for k, value in json.loads(text).items()}
+    return from_record(stored, "", Notices())
 
 
 def _as_gold(document: Document) -> Document:

@@ -35,7 +35,8 @@ _STATEMENTS = (
         id INTEGER PRIMARY KEY, token TEXT UNIQUE NOT NULL, reviewer TEXT NOT NULL, standing TEXT NOT NULL,
         changes TEXT NOT NULL, tab TEXT NOT NULL)""",
     "CREATE INDEX edits_by_tab ON edits (tab, standing)",
-    # No row is ever deleted, so that a label's place, and with it its key, stays.
+    # A removed label keeps its row, so that the others' places, and with them their keys, stay.
+    # The roles of each label of records are a `kind` of their own.
     """CREATE TABLE labels (
         id INTEGER PRIMARY KEY, kind TEXT NOT NULL, name TEXT NOT NULL, description TEXT NOT NULL DEFAULT '',
         retired INTEGER NOT NULL DEFAULT 0, UNIQUE (kind, name))""",
@@ -44,19 +45,32 @@ _STATEMENTS = (
     # The name of a task that began and has not ended.
     "CREATE TABLE unfinished (task TEXT NOT NULL)",
     # `start` is the version of the model that `serve` was given, and `base` the trained model that was taught.
+    # `f1` is that of the `layer`.
     """CREATE TABLE models (
         id INTEGER PRIMARY KEY, start TEXT NOT NULL, kind TEXT NOT NULL, folder TEXT NOT NULL, base INTEGER,
-        last_edit INTEGER NOT NULL, checked INTEGER, held_out INTEGER, f1 REAL, in_use INTEGER NOT NULL)""",
+        last_edit INTEGER NOT NULL, checked INTEGER, held_out INTEGER, f1 REAL, in_use INTEGER NOT NULL,
+        layer TEXT NOT NULL DEFAULT 'entities')""",
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
 EDITED, GIVEN, UNPREDICTED = "person", "given", ""
+ROLES_OF = "roles of "  # and a label of records
 
 
 def create(db: sqlite3.Connection) -> None:
     """Whatever the file lacks."""
     for statement in _STATEMENTS:
         db.execute(re.sub(r"^CREATE \w+", r"\g<0> IF NOT EXISTS", statement))
+
+
+def forms(db: sqlite3.Connection) -> dict[str, list[str]]:
+    """The roles of each label of records."""
+    query = "SELECT name FROM labels WHERE kind = ? AND NOT retired ORDER BY id"
+
+    def names(kind: str) -> list[str]:
+        return [name for (name,) in db.execute(query, (kind,))]
+
+    return {label: names(ROLES_OF + label) for label in names("records")}
 
 
 def rows(db: sqlite3.Connection, query: str, *values: Any) -> list[dict[str, Any]]:

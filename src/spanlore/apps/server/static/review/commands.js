@@ -4,12 +4,13 @@ import { ask } from "../dialog.js";
 import { $, counted, showStatus } from "../dom.js";
 import { flushed } from "../outbox.js";
 import { request } from "../service.js";
-import { choose, chosenSpan, editor, isEntity, isRelation, moveSentences, moveWords, step } from "./editor.js";
+import { attributed, cancel, choose, chosenSpan, close, editor, isEntity, isRelation, moveSentences, moveWords, step, stepRecords } from "./editor.js";
 import * as edits from "./edits.js";
 import { everywhere } from "./everywhere.js";
-import { same } from "./doc.js";
+import { placeOf, same } from "./doc.js";
+import * as recordEdits from "./record-edits.js";
 import { isRightToLeft } from "./text.js";
-import { next, goToNextOpen, previous, reload, visit } from "./navigation.js";
+import { next, goToNextOpen, previous, reload, revisit } from "./navigation.js";
 
 export function edit(change, ...values) {
   const result = change(editor.doc, ...values);
@@ -20,16 +21,54 @@ export function edit(change, ...values) {
 }
 
 export function label(name) {
+  if (editor.record) return editor.record.label && !editor.relabelling ? pickRole(name) : labelRecord(name);
   if (editor.chosen?.head) return void edit(edits.labelRelation, editor.chosen, name);
   if (!chosenSpan()) return;
   const link = editor.doc.entityAt(chosenSpan())?.links?.[0];
   if (!edit(edits.labelSpan, chosenSpan(), name).links && link) showStatus(`The id ${link.id} went with the old label. Press I to find another.`);
 }
 
+function beginRecord() {
+  if (!chosenSpan()) return;
+  edits.requireOneSentence(editor.doc, chosenSpan());
+  choose({ anchor: chosenSpan(), fields: [] });
+}
+
+function labelRecord(name) {
+  edit(recordEdits.labelRecord, editor.record, name);
+  editor.relabelling = false;
+}
+
+// Words that are not yet the record's take the role at once. Otherwise it waits for its words.
+function pickRole(name) {
+  const { chosen, role } = editor;
+  editor.role = name;
+  if (role === name || !(chosen?.anchor || chosen?.role)) fill();
+}
+
+// Gives the role that waits to the chosen words.
+export function fill() {
+  if (!editor.role || !chosenSpan()) return;
+  edit(recordEdits.fill, editor.record, editor.role, chosenSpan());
+  editor.role = null;
+}
+
+function exchange() {
+  if (!editor.role || !editor.chosen?.role) return;
+  edit(recordEdits.changeRole, editor.chosen, editor.role);
+  editor.role = null;
+}
+
+function accept() {
+  const { chosen } = editor;
+  if (chosen?.role) edit(recordEdits.acceptField, chosen);
+  else if (chosen?.label) edit(chosen.anchor ? recordEdits.acceptWhole : edits.accept, chosen);
+}
+
 // The first call begins a relation or a link of coreference, and the second gives its other end.
 export function connect(action) {
   const [span, { pending, doc }] = [chosenSpan(), editor];
-  if (!span || (pending && same(pending.span, span))) return;
+  if (!span || editor.record || (pending && same(pending.span, span))) return;
   if (action === "relate" && !doc.isAnchor(span)) throw new Error("Give these words a label first, or press C to say what they stand for.");
   editor.pending = pending?.action === action ? null : { action, span };
   if (editor.pending) return;
@@ -37,7 +76,15 @@ export function connect(action) {
   else choose({ head: pending.span, tail: span });
 }
 
+// Nothing is chosen afterwards, so that a second press deletes nothing more.
+function removeFromRecords(item) {
+  if (item.role || item.label) edit(recordEdits.remove, item);
+  if (item.anchor) close();
+  else choose(null);
+}
+
 function remove(item) {
+  if (item.anchor || item.role) return removeFromRecords(item);
   const along = edit(edits.remove, item);
   choose(item === editor.chosen ? null : editor.chosen);
   if (along) showStatus(`Deleted, with its ${counted(along, "relation")}.`);
@@ -45,19 +92,22 @@ function remove(item) {
 
 function resize(startBy, endBy) {
   const { doc, chosen } = editor;
-  if (!chosen || chosen.head) return;
-  const [first, last] = doc.wordsOf(chosen).map((word, side) => word + (side ? endBy : startBy));
-  if (first <= last && doc.words[first] && doc.words[last]) edit(edits.resize, chosen, doc.spanOf(first, last));
+  if (!chosen || chosen.head || (chosen.anchor && !chosen.label)) return;
+  const { resize } = chosen.anchor || chosen.role ? recordEdits : edits;
+  const [first, last] = doc.wordsOf(placeOf(chosen)).map((word, side) => word + (side ? endBy : startBy));
+  if (first <= last && doc.words[first] && doc.words[last]) edit(resize, chosen, doc.spanOf(first, last));
 }
 
 // A mark that is taken off is false, and not missing, or the cues would put it back.
 function toggle(name) {
-  if (editor.chosen?.label) edit(edits.setAttribute, editor.chosen, name, !editor.chosen.attributes?.[name]);
+  const item = attributed();
+  if (item) edit(edits.setAttribute, item, name, !item.attributes?.[name]);
 }
 
 function check() {
   const { doc, current, mode } = editor;
   edit(edits.setState, [current], "checked");
+  if (editor.record) close();
   const following = mode === "whole" && doc.sentences.find((sentence) => sentence.position > current.position && sentence.state === "open");
   if (following) return moveSentences(following.position - current.position);
   if (mode !== "whole" || !doc.sentences.some((sentence) => sentence.state === "open")) return goToNextOpen();
@@ -83,7 +133,7 @@ function skip() {
 async function undoOrRedo(way) {
   await flushed();
   const { place, changed, left, model_message } = await request("POST", `/steps/${way}`);
-  await (place ? visit(...place) : reload());
+  await (place ? revisit(...place) : reload());
   const done = changed ? `${way === "undo" ? "Undone" : "Redone"}${place ? "" : ` in ${counted(changed, "sentence")}`}. ` : "";
   const kept = left ? `Left as it is, since someone has changed it: ${counted(left, "sentence")}.` : "";
   showStatus(`${done}${kept}`.trim() + model_message, left > 0);
@@ -105,13 +155,19 @@ export const BUTTONS = {
   "undo": ["U", () => undoOrRedo("undo")],
   "redo": ["Y", () => undoOrRedo("redo")],
   "teach": ["T", () => flushed().then(() => request("POST", "/teach"))],
-  "accept": ["A", () => editor.chosen?.label && edit(edits.accept, editor.chosen)],
+  "accept": ["A", accept],
   "delete": ["Backspace", () => (isRelation(editor.chosen) || (editor.chosen && !editor.chosen.head)) && remove(editor.chosen)],
   "everywhere": ["E", () => isEntity(editor.chosen) && everywhere()],
   "relate": ["R", () => connect("relate")],
-  "reverse": ["X", () => isRelation(editor.chosen) && edit(edits.reverse, editor.chosen)],
+  "reverse": ["X", () => (isRelation(editor.chosen) ? edit(edits.reverse, editor.chosen) : exchange())],
   "same": ["C", () => connect("same")],
   "detach": [null, () => remove(editor.doc.mentionAt(editor.chosen))],
+  "new-record": ["Shift+R", beginRecord],
+  "relabel": ["Shift+L", () => editor.record?.label && Object.assign(editor, { relabelling: true, role: null })],
+  "anchor": [null, () => choose(editor.record)],
+  "move-anchor": ["Shift+M", () => editor.record?.label && chosenSpan() && edit(recordEdits.moveAnchor, editor.record, chosenSpan())],
+  "exchange": [null, exchange],
+  "close": [null, close],
   "start-earlier": ["[", () => resize(-1, 0)],
   "start-later": ["]", () => resize(1, 0)],
   "end-earlier": [",", () => resize(0, -1)],
@@ -124,11 +180,14 @@ export const BUTTONS = {
 export const MOVES = {
   J: () => step(1),
   K: () => step(-1),
+  "Shift+J": () => stepRecords(1),
+  "Shift+K": () => stepRecords(-1),
   ArrowLeft: (event) => moveWords(isRightToLeft() ? 1 : -1, event.shiftKey),
   ArrowRight: (event) => moveWords(isRightToLeft() ? -1 : 1, event.shiftKey),
   ArrowUp: () => moveSentences(-1),
   ArrowDown: () => moveSentences(1),
-  Escape: () => choose((editor.pending = null)),
+  Escape: cancel,
   L: () => focusOn("label-name"),
+  "=": () => focusOn("attribute"),
   I: () => isEntity(editor.chosen) && focusOn("term", editor.doc.textOf(editor.chosen)),
 };

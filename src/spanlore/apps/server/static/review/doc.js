@@ -6,6 +6,7 @@ import { reviewer } from "../reviewer.js";
 
 export const same = (a, b) => a.start === b.start && a.end === b.end;
 export const bare = ({ start, end }) => ({ start, end });
+export const placeOf = (item) => item.head ?? item.anchor ?? item;
 export const inTextOrder = (a, b) => a.start - b.start || b.end - a.end;
 
 // How many of the ordered `items` pass, when all that do come first.
@@ -31,7 +32,7 @@ export class Doc {
   }
 
   textOf = ({ start, end }) => this.characters.slice(start, end).join("");
-  sentenceOf = (item) => this.sentences[Math.max(0, leading(this.sentences, (sentence) => sentence.start <= (item.head ?? item).start) - 1)];
+  sentenceOf = (item) => this.sentences[Math.max(0, leading(this.sentences, (sentence) => sentence.start <= placeOf(item).start) - 1)];
   wordsOf = (span) => [leading(this.words, ([, end]) => end <= span.start), leading(this.words, ([start]) => start < span.end) - 1];
   spanOf = (first, last) => ({ start: this.words[first][0], end: this.words[last][1] });
   entityAt = (span) => this.sentenceOf(span).entities.find((entity) => same(entity, span));
@@ -40,15 +41,17 @@ export class Doc {
   isWhole = (relation) => this.isAnchor(relation.head) && this.isAnchor(relation.tail);
   relations = () => this.sentences.flatMap((sentence) => sentence.relations);
   mentions = () => this.sentences.flatMap((sentence) => sentence.mentions);
+  records = () => this.sentences.flatMap((sentence) => sentence.records);
+  recordOf = (field) => this.records().find((record) => record.fields.includes(field));
 
   clusterNumber({ cluster }) {
     if (!this.#clusterNumbers.has(cluster)) this.#clusterNumbers.set(cluster, this.#clusterNumbers.size + 1);
     return this.#clusterNumbers.get(cluster);
   }
 
-  // The sentence of an item, or a sentence itself, that is about to change.
+  // The sentence of an item, or a sentence itself, that is about to change. A field lies with its record.
   changing(item) {
-    const sentence = this.sentenceOf(item);
+    const sentence = this.sentenceOf(item.role ? this.recordOf(item) : item);
     if (!this.#changed.has(sentence)) this.#outdate(sentence);
     this.#changed.add(sentence);
     return sentence;
@@ -62,10 +65,11 @@ export class Doc {
       // What is not drawn must not be checked: a relation whose other end a later prediction took away.
       sentence.relations = sentence.relations.filter(this.isWhole);
       sentence.entities.sort(inTextOrder);
-      const { id, version, state, scope, entities, relations, mentions } = sentence;
+      sentence.records.sort((a, b) => inTextOrder(a.anchor, b.anchor)).forEach(({ fields }) => fields.sort(inTextOrder));
+      const { id, version, state, scope, entities, relations, mentions, records } = sentence;
       Object.assign(sentence, { version: token, reviewer: reviewer.name });
       this.#outdate(sentence);
-      return { id, version, state, scope, entities, relations, mentions };
+      return { id, version, state, scope, entities, relations, mentions, records };
     });
     const [first] = this.#changed;
     this.#changed.clear();

@@ -95,12 +95,12 @@ export function setState(doc, sentences, state) {
   for (const sentence of sentences) Object.assign(doc.changing(sentence), { state }, state === "checked" && { scope: scopeNow() });
 }
 
-function takeOut(doc, layer, item) {
+export function takeOut(doc, layer, item) {
   const sentence = doc.changing(item);
   sentence[layer] = sentence[layer].filter((other) => other !== item);
 }
 
-function requireOneSentence(doc, span) {
+export function requireOneSentence(doc, span) {
   if (span.end > doc.sentenceOf(span).end) throw new Error("A mark must lie inside one sentence.");
 }
 

@@ -3,8 +3,8 @@
 import { $, showStatus } from "../dom.js";
 import { flushed } from "../outbox.js";
 import { request, overview } from "../service.js";
-import { choose, editor } from "./editor.js";
-import { Doc } from "./doc.js";
+import { choose, close, editor, isEntity, open } from "./editor.js";
+import { Doc, same } from "./doc.js";
 
 const SLOW = 400; // milliseconds
 const visited = []; // the places on show so far
@@ -27,14 +27,22 @@ export async function visit(number, position) {
     if ($("status").textContent === "Reading…") showStatus("");
   }
   editor.pending = null;
-  choose(null);
+  close();
+}
+
+// The form that was open stays so, if its record is still there. Several may have one anchor.
+export async function revisit(number, position) {
+  const { doc, record } = editor;
+  const twins = (among) => among.records().filter(({ anchor }) => same(anchor, record.anchor));
+  await visit(number, position);
+  if (record && editor.doc?.number === doc.number) open(twins(editor.doc)[twins(doc).indexOf(record)] ?? null);
 }
 
 // The entity that was chosen stays so.
 export async function reload() {
   const { doc, current, chosen } = editor;
-  await visit(doc.number, current.position);
-  if (chosen && !chosen.head && editor.doc?.text === doc.text) choose(editor.doc.entityAt(chosen));
+  await revisit(doc.number, current.position);
+  if (isEntity(chosen) && editor.doc?.text === doc.text) choose(editor.doc.entityAt(chosen));
 }
 
 export async function goToNextOpen() {

@@ -1,35 +1,49 @@
 // The panel beside the text: what is chosen, and what can be done with it.
 
 import { $, element } from "../dom.js";
-import { addedSince, hueOf, labelsOf } from "../labels.js";
+import { addedSince, hueOf, labelsOf, rolesKind } from "../labels.js";
 import { overview } from "../service.js";
-import { chosenSpan, editor, isEntity, isRelation } from "./editor.js";
+import { attributed, chosenSpan, editor, isEntity, isRelation } from "./editor.js";
 import * as edits from "./edits.js";
-import { isUnsure } from "./sentence.js";
+import { drawForm } from "./form.js";
+import { isUnsure } from "./marks.js";
 
 const MARKS = ["negated", "uncertain"];
 
-export const kindToLabel = () => (editor.chosen?.head ? "relations" : "entities");
+// While a form is open, the labels' keys pick its roles.
+export const isFilling = () => Boolean(editor.record?.label && !editor.relabelling);
 
-// `edit` carries out a change of the doc, and `label` gives what is chosen a label.
-export function drawPanel({ edit, label }) {
-  const { doc, chosen, current, mode } = editor;
+export function kindToLabel() {
+  if (editor.record) return isFilling() ? rolesKind(editor.record.label) : "records";
+  return editor.chosen?.head ? "relations" : "entities";
+}
+
+// `edit` carries out a change of the doc, `label` gives what is chosen a label or a role, and `clicked` chooses.
+export function drawPanel({ edit, label, clicked }) {
+  const { doc, chosen, current, mode, record, role } = editor;
+  const hasRecords = labelsOf("records").length > 0;
   const span = chosenSpan();
   const phrase = (words) => element("bdi", {}, doc.textOf(words));
-  const isMarked = Boolean(chosen && !chosen.head);
+  const isMarked = Boolean(chosen && !chosen.head && (chosen.label || !chosen.anchor));
   const shown = {
     "check-all": mode === "whole",
     "reopen": current.state !== "open",
-    "labelling": span || chosen,
-    "accept": chosen?.score !== undefined,
+    "chosen": !record?.label,
+    "labelling": span || chosen || record,
+    "label-buttons": !isFilling(),
+    "accept": [chosen, ...(chosen?.fields ?? [])].some((item) => item?.score !== undefined),
     "delete": isMarked || isRelation(chosen),
     "everywhere": isEntity(chosen),
-    "relate": isMarked,
+    "relate": isMarked && !record,
     "reverse": isRelation(chosen),
-    "same": span,
+    "same": span && !record,
     "detach": isEntity(chosen) && doc.mentionAt(chosen),
+    "new-record": hasRecords && span && !chosen?.anchor,
+    "move-anchor": record?.label && span && chosen !== record,
+    "exchange": role && chosen?.role && chosen.role !== role,
+    "records-help": hasRecords,
     "resizing": isMarked,
-    "attributes": chosen?.label,
+    "attributes": attributed(),
     "linking": isEntity(chosen),
   };
   for (const [id, isShown] of Object.entries(shown)) $(id).hidden = !isShown;
@@ -43,6 +57,8 @@ export function drawPanel({ edit, label }) {
     const properties = { className: "tinted", hue: hueOf(kind, name), title: description, onclick: () => label(name) };
     return element("button", properties, element("bdi", {}, name), " ", element("kbd", {}, key));
   }));
+  $("label-name").placeholder = `Find or add a ${isFilling() ? "role" : "label"} (L)`;
+  drawForm({ pickRole: label, clicked });
   drawAttributes(edit);
   drawLinks(edit);
   $("evidence").replaceChildren(...(chosen?.evidence ?? []).map(({ source, text }) => {
@@ -51,12 +67,15 @@ export function drawPanel({ edit, label }) {
 }
 
 function about() {
-  const { chosen, picked, pending, current } = editor;
+  const { chosen, picked, pending, current, record, role } = editor;
   if (pending) return `Click the other ${pending.action === "same" ? "mention, or move to it and press C" : "end, or step to it and press R"}. Esc cancels.`;
-  if (chosen?.label) {
+  if (record && !isFilling()) return "Pick the record's label.";
+  if (role) return `Mark the words for ${role}: with the mouse, or with the arrows and Enter.`;
+  if (chosen?.label || chosen?.role) {
     const standing = chosen.score === undefined ? "decided" : `score ${chosen.score.toFixed(2)}${isUnsure(chosen) ? ", unsure" : ""}`;
-    return `${chosen.label}, ${standing}${chosen.sources ? `; drafted by ${chosen.sources.join(", ")}` : ""}`;
+    return `${chosen.role ?? chosen.label}, ${standing}${chosen.sources ? `; drafted by ${chosen.sources.join(", ")}` : ""}`;
   }
+  if (record) return "Pick a role.";
   if (chosen || picked) return chosen && !chosen.head ? "A mention of something that is named elsewhere." : "Pick a label.";
   if (current.state === "open") return "Correct this sentence, then check it.";
   const added = current.state === "checked" ? addedSince(current.scope) : [];
@@ -65,11 +84,11 @@ function about() {
 }
 
 function drawAttributes(edit) {
-  const { chosen } = editor;
-  for (const name of MARKS) $(name).ariaPressed = Boolean(chosen?.attributes?.[name]);
-  const others = Object.entries(chosen?.attributes ?? {}).filter(([name]) => !MARKS.includes(name));
+  const item = attributed();
+  for (const name of MARKS) $(name).ariaPressed = Boolean(item?.attributes?.[name]);
+  const others = Object.entries(item?.attributes ?? {}).filter(([name]) => !MARKS.includes(name));
   $("other-attributes").replaceChildren(...others.map(([name, value]) => {
-    return element("button", { title: "Take it away", onclick: () => edit(edits.setAttribute, chosen, name, undefined) }, `${name} = ${value} ×`);
+    return element("button", { title: "Take it away", onclick: () => edit(edits.setAttribute, item, name, undefined) }, `${name} = ${value} ×`);
   }));
 }
 

@@ -4,11 +4,11 @@ import { $, showingErrors, showStatus } from "../dom.js";
 import { labelsOf } from "../labels.js";
 import { settled } from "../outbox.js";
 import { request, events, overview } from "../service.js";
-import { BUTTONS, MOVES, connect, edit, label } from "./commands.js";
+import { BUTTONS, MOVES, connect, edit, fill, label } from "./commands.js";
 import { completing } from "./completion.js";
-import { choose, editor, pick } from "./editor.js";
+import { attributed, choose, editor, pick } from "./editor.js";
 import * as edits from "./edits.js";
-import { drawPanel, kindToLabel } from "./panel.js";
+import { drawPanel, isFilling, kindToLabel } from "./panel.js";
 import { dragged, drawText, reveal } from "./text.js";
 import { goToNextOpen, reload, visit } from "./navigation.js";
 
@@ -43,20 +43,23 @@ const run = showingErrors(async (command) => {
   }
 });
 
-const actions = { edit: (...values) => run(() => edit(...values)), label: (name) => run(() => label(name)) };
+const actions = { edit: (...values) => run(() => edit(...values)), label: (name) => run(() => label(name)), clicked };
+// A new pair or record, or one that is to change its label, puts the cursor in the label's field unasked.
+const awaitsLabel = () => (editor.chosen?.head && !editor.chosen.label) || (editor.record && !isFilling());
 const toText = () => $("text").focus({ preventScroll: true });
 
 function clicked(item) {
   run(() => {
     choose(item);
     if (editor.pending) connect(editor.pending.action);
+    fill();
   });
 }
 
 function draw() {
   [$("work").hidden, $("nothing").hidden] = [!editor.doc, Boolean(editor.doc)];
   if (!editor.doc || $("review").hidden) return;
-  const { doc, mode, current, chosen } = editor;
+  const { doc, mode, current } = editor;
   drawText(clicked);
   drawPanel(actions);
   if (onShow !== doc) {
@@ -69,7 +72,7 @@ function draw() {
   reveal();
   const hash = `#review/${mode}/${doc.number}/${current.position}`;
   if (location.hash !== hash) history.replaceState(null, "", hash);
-  if (chosen?.head && !chosen.label) $("label-name").focus();
+  if (awaitsLabel()) $("label-name").focus();
 }
 
 // What is typed is taken as a new label only if it begins no other, or if that option is chosen.
@@ -77,7 +80,7 @@ function labelOptions(typed) {
   const known = labelsOf(kindToLabel()).map(({ name, description }) => ({ text: name, hint: description, at: name.toLowerCase().indexOf(typed.toLowerCase()) }));
   const found = known.filter(({ at }) => at >= 0).sort((a, b) => a.at - b.at || a.text.length - b.text.length).slice(0, MOST_OPTIONS);
   const renamed = overview.renames.find(({ kind, old }) => kind === kindToLabel() && old === typed);
-  const unknown = renamed ? { text: renamed.new, hint: `the new name of ${typed}` } : { text: typed, hint: "a new label" };
+  const unknown = renamed ? { text: renamed.new, hint: `the new name of ${typed}` } : { text: typed, hint: `a new ${isFilling() ? "role" : "label"}` };
   const fresh = found.some(({ text }) => text.toLowerCase() === unknown.text.toLowerCase()) ? [] : [unknown];
   const options = [...found.filter(({ at }) => at === 0), ...fresh, ...found.filter(({ at }) => at > 0)];
   return typed ? options.map((option) => ({ ...option, take: () => actions.label(option.text) })) : [];
@@ -97,12 +100,13 @@ function keyed(event) {
   const pressed = keyOf(event);
   const known = labelsOf(kindToLabel()).find(({ key }) => key === pressed);
   if (event.target.matches("input, textarea, select")) {
-    if (pressed === "Escape") return toText;
-    // A new pair puts the cursor in this field unasked, so a digit still picks its label.
-    const isShortcut = event.target.id === "label-name" && editor.chosen?.head && !event.target.value && /^\d$/.test(pressed) && known;
+    const isUnasked = event.target.id === "label-name" && awaitsLabel();
+    if (pressed === "Escape") return () => (toText(), isUnasked && MOVES.Escape());
+    const isShortcut = isUnasked && !event.target.value && /^\d$/.test(pressed) && known;
     return isShortcut && (() => (toText(), label(known.name)));
   }
   if (pressed === "Enter" && event.target.matches("button, a, summary")) return null;
+  if (pressed === "Enter" && editor.role) return fill;
   if (MOVES[pressed]) return () => MOVES[pressed](event);
   const [id] = Object.entries(BUTTONS).find(([, [key]]) => key === pressed) ?? [];
   if (id) return () => !event.repeat && !$(id).disabled && BUTTONS[id][1]();
@@ -120,14 +124,17 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("mouseup", (event) => {
   const span = isAtWork() && !event.target.closest("aside, header, button, select") && dragged();
-  if (!span || (span.start === span.end && !event.target.matches(".sentence"))) return;
+  // A role that waits takes a single word out of a longer field.
+  const isOnWord = event.target.matches(".sentence") || (editor.role && !event.target.closest("mark:not(.field)"));
+  if (!span || (span.start === span.end && !isOnWord)) return;
   getSelection().removeAllRanges();
   // A click takes the word under it, or else the one that ends there.
   const [first, last] = editor.doc.wordsOf({ start: span.start, end: Math.max(span.end, span.start + 1) });
   run(() => {
-    if (span.start === span.end) editor.current = editor.pending ? editor.current : editor.doc.sentenceOf(span);
+    if (span.start === span.end) editor.current = editor.pending || editor.record ? editor.current : editor.doc.sentenceOf(span);
     pick(Math.min(first, last), last);
     if (editor.pending?.action === "same") connect("same");
+    fill();
   });
 });
 
@@ -140,7 +147,7 @@ $("attribute").onkeydown = ({ key, target }) => {
   if (key !== "Enter" || !name.trim()) return;
   target.value = "";
   toText();
-  actions.edit(edits.setAttribute, editor.chosen, name.trim(), value.join("=").trim() || true);
+  actions.edit(edits.setAttribute, attributed(), name.trim(), value.join("=").trim() || true);
 };
 // A search may have scrolled the panel, and Check belongs in view.
 for (const id of ["label-name", "term"]) $(id).addEventListener("blur", ({ relatedTarget }) => relatedTarget === $("text") && $("panel").scrollTo(0, 0));
@@ -166,5 +173,5 @@ events.addEventListener("overview", showingErrors(async ({ detail: before }) => 
   if (differs("labels")) drawPanel(actions);
   if (!differs("model") || busy) return;
   await request("GET", `/documents/${editor.doc.number}`, { query: editor.mode === "whole" ? {} : { position: editor.current.position } });
-  if (!editor.chosen && !editor.picked) await run(reload);
+  if (!editor.chosen && !editor.picked && !editor.record) await run(reload);
 }));

@@ -1,26 +1,26 @@
-// One sentence as elements: its marks, and each relation at both of its ends.
+// One sentence as elements: its marks, each relation at both of its ends, and its records.
 
 import { element } from "../dom.js";
-import { hueOf } from "../labels.js";
 import { chosenSpan, editor } from "./editor.js";
-import { inTextOrder, same } from "./doc.js";
+import { inTextOrder, placeOf, same } from "./doc.js";
+import { drawLine } from "./form.js";
+import { attributesOf, clickable } from "./marks.js";
 
-const SURE_FROM = 0.9;
 const PARAGRAPH_BREAK = /\n\s*\n|[\f\u2029]/;
 const LONGEST_QUOTE = 18; // characters
 
-export const isUnsure = (item) => item.score < SURE_FROM;
-const attributesOf = (item) => Object.entries(item.attributes ?? {}).filter(([, value]) => value !== false).map(([name, value]) => (value === true ? name : `${name}=${value}`));
-
 // Marks nest. Where two cross, the later one is drawn in two parts. `relations` have an end in this sentence.
+// Only the open record's fields are marked, since fields overlap so often.
 export function drawSentence(sentence, relations, clicked) {
-  const { doc, current } = editor;
+  const { doc, current, record } = editor;
   const target = element("p", { className: `sentence ${sentence.state} ${sentence === current ? "current" : ""}`, dir: "auto" });
   const gap = doc.textOf({ start: doc.sentences[sentence.position - 1]?.end ?? sentence.start, end: sentence.start });
   target.classList.toggle("after-break", PARAGRAPH_BREAK.test(gap));
   target.dataset.start = sentence.start;
   const mentions = sentence.mentions.filter((mention) => !doc.entityAt(mention));
-  const waiting = [...sentence.entities, ...mentions].sort(inTextOrder).reverse();
+  const ofRecord = (record ? [...(record.label ? [] : [record]), ...record.fields] : []).filter((item) => doc.sentenceOf(item) === sentence);
+  const items = [...sentence.records, ...ofRecord, ...sentence.entities, ...mentions];
+  const waiting = items.map((item) => ({ item, start: placeOf(item).start, end: placeOf(item).end })).sort(inTextOrder).reverse();
   const picked = editor.picked ? chosenSpan() : { start: 0, end: 0 };
   const edges = [...new Set([sentence, picked, ...waiting].flatMap(({ start, end }) => [start, end]))]
     .filter((edge) => sentence.start <= edge && edge <= sentence.end)
@@ -28,10 +28,10 @@ export function drawSentence(sentence, relations, clicked) {
 
   const opened = [];
   const inside = () => opened.at(-1)?.mark ?? target;
-  const open = (item) => {
-    const mark = clickable("mark", item, clicked);
+  const open = (part) => {
+    const mark = clickable("mark", part.item, record, clicked);
     inside().append(mark);
-    opened.push({ item, mark });
+    opened.push({ ...part, mark });
   };
   edges.slice(1).forEach((end, at) => {
     const start = edges[at];
@@ -39,35 +39,20 @@ export function drawSentence(sentence, relations, clicked) {
     const text = doc.textOf({ start, end });
     inside().append(picked.start <= start && end <= picked.end ? element("span", { className: "picked" }, text) : text);
     const paused = [];
-    while (opened.some(({ item }) => item.end === end)) {
-      const { item, mark } = opened.pop();
-      if (item.end !== end) paused.unshift(item);
-      else mark.after(...endsAt(item, relations, clicked));
-      if (item.end === end) mark.dataset.caption = captionOf(item);
+    while (opened.some((part) => part.end === end)) {
+      const part = opened.pop();
+      const { item, mark } = part;
+      if (part.end !== end) paused.unshift(part);
+      else if (item.role || item.anchor) mark.dataset.caption = item.role ?? item.label ?? "";
+      else {
+        mark.after(...endsAt(item, relations, clicked));
+        mark.dataset.caption = captionOf(item);
+      }
     }
     paused.forEach(open);
   });
+  target.append(...sentence.records.map((each) => drawLine(each, clicked)));
   return target;
-}
-
-function clickable(tag, item, clicked) {
-  const { doc, chosen, pending } = editor;
-  const made = element(tag, { hue: hueOf(item.head ? "relations" : "entities", item.label) });
-  const predicted = item.score !== undefined && doc.sentenceOf(item).state !== "checked";
-  const partners = item.head ? [] : [chosen?.head, chosen?.tail, pending?.span];
-  const classes = {
-    [item.head ? "end" : item.label ? "tinted" : "mention"]: true,
-    predicted,
-    unsure: predicted && isUnsure(item),
-    chosen: item === chosen,
-    partner: partners.some((partner) => partner && same(partner, item)),
-  };
-  made.className = Object.keys(classes).filter((name) => classes[name]).join(" ");
-  made.onclick = (event) => {
-    event.stopPropagation();
-    clicked(item);
-  };
-  return made;
 }
 
 function captionOf(item) {
@@ -83,7 +68,7 @@ function endsAt(span, relations, clicked) {
   };
   return relations.filter((relation) => same(relation.head, span) || same(relation.tail, span)).map((relation) => {
     const label = [relation.label, ...attributesOf(relation)].join(", ");
-    const end = Object.assign(clickable("button", relation, clicked), { dir: "ltr", tabIndex: -1 });
+    const end = Object.assign(clickable("button", relation, null, clicked), { dir: "ltr", tabIndex: -1 });
     end.ariaLabel = end.dataset.caption = same(relation.head, span) ? `${label} → ${quoted(relation.tail)}` : `← ${quoted(relation.head)}: ${label}`;
     return end;
   });

@@ -10,9 +10,9 @@ let shown = "";
 let highlighted = [];
 
 export function drawText(clicked) {
-  const { doc, mode, current, chosen, pending } = editor;
+  const { doc, mode, current, chosen, pending, record } = editor;
   const span = chosenSpan();
-  const lit = [current, chosen, chosen?.tail, pending?.span, span, span && { start: span.end - 1 }].filter(Boolean).map(doc.sentenceOf);
+  const lit = [current, chosen, chosen?.tail, pending?.span, span, span && { start: span.end - 1 }, record, ...(record?.fields ?? [])].filter(Boolean).map(doc.sentenceOf);
   const view = mode === "whole" ? mode : current.position;
   const anew = !drawn.has(current) || view !== shown;
   const wanted = anew ? visible() : [...new Set([...doc.outdated, ...highlighted, ...lit])].filter((sentence) => drawn.has(sentence));

@@ -27,7 +27,7 @@ async function list(toPage = page) {
   $("remove-listed").hidden = total < 2;
   $("remove-listed").textContent = `Remove these ${total.toLocaleString("en")}`;
   $("remove-listed").onclick = () => remove(numbers);
-  const names = new Set([...labelsOf("entities"), ...labelsOf("relations")].map(({ name }) => name));
+  const names = new Set(["entities", "relations", "records"].flatMap(labelsOf).map(({ name }) => name));
   $("with-label").replaceChildren(new Option("Any label", ""), ...[...names].map((name) => new Option(name, name, false, name === chosen)));
   $("document-list").replaceChildren(...documents.map((listed) => row(listed, others[listed.number])));
   $("listed").textContent = counted(total, "document") + (total > page_size ? `, from number ${page * page_size + 1}` : "");

@@ -2,11 +2,13 @@
 
 import { requestIfSure } from "../dialog.js";
 import { $, element, showingErrors, showStatus } from "../dom.js";
-import { hueOf, labelsOf } from "../labels.js";
+import { hueOf, labelsOf, rolesKind } from "../labels.js";
 import { flushed } from "../outbox.js";
 
 export function enter() {
   for (const kind of ["entities", "relations"]) $(`${kind}-labels`).replaceChildren(...labelsOf(kind).map(row));
+  $("records-labels").replaceChildren(...labelsOf("records").map(withRoles));
+  $("records").open ||= labelsOf("records").length > 0;
   $("coreference").checked = labelsOf("mentions").length > 0;
 }
 
@@ -26,14 +28,26 @@ function row({ kind, name, key = "", description = "" }) {
     element("button", { className: "plain", ariaLabel: `Remove ${name}`, onclick: remove }, "Remove"));
 }
 
-for (const form of document.querySelectorAll(".naming")) {
-  form.onsubmit = showingErrors(async (event) => {
-    event.preventDefault();
-    const [kind, name] = [form.dataset.kind, form.elements.label.value.trim()];
-    if (labelsOf(kind).some((label) => label.name === name)) throw new Error(`There is a label “${name}” already.`);
-    await save("PUT", { kind, name, description: form.elements.description.value });
-    form.reset();
-    enter();
-  });
+function withRoles(label) {
+  const kind = rolesKind(label.name);
+  const form = $("role-naming").content.firstElementChild.cloneNode(true);
+  Object.assign(form, { onsubmit: add }).dataset.kind = kind;
+  form.elements.label.ariaLabel = `A new role of ${label.name}`;
+  return element("div", {}, row(label), element("div", { className: "roles" }, ...labelsOf(kind).map(row), form));
 }
+
+// The cursor stays where the next one is typed.
+const add = showingErrors(async (event) => {
+  event.preventDefault();
+  const form = event.target;
+  const [kind, name] = [form.dataset.kind, form.elements.label.value.trim()];
+  if (labelsOf(kind).some((label) => label.name === name)) throw new Error(`There is a label “${name}” already.`);
+  await save("PUT", { kind, name, description: form.elements.description.value });
+  form.reset();
+  enter();
+  const next = kind === "records" ? rolesKind(name) : kind;
+  [...document.querySelectorAll(".naming")].find(({ dataset }) => dataset.kind === next)?.elements.label.focus();
+});
+
+for (const form of document.querySelectorAll(".naming")) form.onsubmit = add;
 $("coreference").onchange = showingErrors(({ target }) => save(target.checked ? "PUT" : "DELETE", { kind: "mentions", name: "coreference" }, "Remove").finally(enter));

@@ -21,8 +21,8 @@ export async function enter() {
   $("replace-drafts").textContent = `Replace the drafts of ${counted(drafted, "sentence")}`;
 }
 
-function row({ number, title, kept, deletable, checked, held_out, f1 }, inUse) {
-  const score = f1 === null ? "not measured" : `${(100 * f1).toFixed(1)} on ${counted(held_out, "sentence")}`;
+function row({ number, title, kept, deletable, checked, held_out, f1, layer }, inUse) {
+  const score = f1 === null ? "not measured" : `${(100 * f1).toFixed(1)} for ${layer}, on ${counted(held_out, "sentence")}`;
   const actions = [
     inUse ? element("b", {}, "in use") : kept ? element("button", { onclick: act("PUT", "/models", () => ({ number })) }, "Use") : "deleted",
     kept && number && element("a", { className: "button", href: addressOf(`/models/${number}/model.zip`), download: "" }, "Download"),

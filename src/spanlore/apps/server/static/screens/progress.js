@@ -14,7 +14,7 @@ export async function enter() {
   $("verdict").textContent = verdict;
   $("curve").replaceChildren(...curve.map(({ checked, f1 }) => bar(`${checked.toLocaleString("en")} checked`, f1, `F1 ${(100 * f1).toFixed(1)}`)));
   drawCounts("by-reviewer", reviewers.map(({ name, count }) => ({ name: name || "Someone", count })));
-  drawCounts("by-label", [...labelsOf("entities"), ...labelsOf("relations")].map(({ kind, name }) => {
+  drawCounts("by-label", ["entities", "relations", "records"].flatMap(labelsOf).map(({ kind, name }) => {
     return { name, hue: hueOf(kind, name), count: labels.find((used) => used.kind === kind && used.name === name)?.count ?? 0 };
   }));
 }
