@@ -1,7 +1,6 @@
 """What a document can have that a format may be unable to hold."""
 
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain
 
 from spanlore.core.document import LAYERS, Document, has_all_records
 from spanlore.core.errors import Notices
@@ -37,12 +36,16 @@ def _parts(document: Document, holds_records: bool) -> dict[str, bool]:
     entities, relations = document.entities or (), document.relations or ()
     records = (document.records or ()) if holds_records else ()  # their loss covers that of their parts
     fields = [field for record in records for field in record.fields]
-    links = [link for item in chain(entities, fields) for link in item.links or ()]
+    links = [link for items in (entities, fields) for item in items for link in item.links or ()]
     return {name: bool(layer) for name, layer in document.layers().items()} | {
         "id": document.id is not None,
         "keys": bool(document.extra),
-        "scores": any(item.score is not None for item in chain(entities, relations, records, fields, links)),
-        "attributes": any(item.attributes for item in chain(entities, relations, records)),
+        "scores": any(
+            item.score is not None
+            for items in (entities, relations, records, fields, links)
+            for item in items
+        ),
+        "attributes": any(item.attributes for items in (entities, relations, records) for item in items),
         "links": bool(links),
         "link-sources": any(link.source for link in links),
         "candidates": any(entity.candidates for entity in entities) or not all(map(is_certain, links)),
