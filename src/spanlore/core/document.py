@@ -83,7 +83,10 @@ class Document:
 
         A span that it gives `None` for goes: its entity and relations with it, and it leaves its cluster.
         """
-        return replace(self, **(self._moved_layers(move) | changes))
+        moved: dict[str, Any] = {
+            name: list(_moved_layer(LAYERS[name], layer, move)) for name, layer in self.layers().items()
+        }
+        return replace(self, **(moved | changes))
 
     def sliced(self, parts: Sequence[Span]) -> list["Document"]:
         """A document for each of these ranges, which are in order and do not overlap.
@@ -141,27 +144,35 @@ class Document:
         if self.pages is not None:
             yield "pages", tuple(sorted(self.pages))
         with_text: dict[str, Callable[[Any], Any]] = {"entities": self._placed, "records": self._filled}
-        for name, layer in self._moved_layers(self._inside).items():
-            yield name, tuple(map(with_text[name], layer) if name in with_text else layer)
+        for name, given in self.layers().items():
+            layer = tuple(given)
+            if not self._is_sound(name, layer):
+                layer = tuple(_moved_layer(LAYERS[name], layer, self._inside))
+            yield name, tuple(map(with_text[name], layer)) if name in with_text else layer
         if self.words is not None:
             yield "words", self._in_order(self.words, "word")
         if self.sentences is not None:
             yield "sentences", self._in_order(self.sentences, "sentence")
 
-    def _moved_layers(self, move: Callable[[Span], Span | None]) -> dict[str, Any]:
-        def moved(layer: Layer, annotation: Any) -> Any:
-            spans = {at: new for at, span in enumerate(layer.spans(annotation)) if (new := move(span))}
-            return layer.with_spans(annotation, spans) if spans else None
-
-        return {
-            name: [new for annotation in annotations if (new := moved(LAYERS[name], annotation))]
-            for name, annotations in self.layers().items()
-        }
+    def _is_sound(self, name: str, layer: Sequence[Any]) -> bool:
+        """A quick look at the two layers that come by the million, which seldom need rebuilding."""
+        length = len(self.text)
+        if name == "entities":
+            return all(0 <= entity.start < entity.end <= length for entity in layer)
+        return name == "relations" and all(
+            type(span) is Span and 0 <= span[0] < span[1] <= length
+            for r in layer
+            for span in (r.head, r.tail)
+        )
 
     def _placed(self, entity: Entity) -> Entity:
-        start, end = entity.span
-        text, page = self.text[start:end], bisect_right(self.pages or (), start) or None
-        return entity if (entity.text, entity.page) == (text, page) else replace(entity, text=text, page=page)
+        text, page = (
+            self.text[entity.start : entity.end],
+            bisect_right(self.pages or (), entity.start) or None,
+        )
+        return (
+            entity if entity.text == text and entity.page == page else replace(entity, text=text, page=page)
+        )
 
     def _filled(self, record: Record) -> Record:
         if isinstance(record.annotated_roles, str):
@@ -192,6 +203,15 @@ class Document:
                     self.place,
                 )
         return checked
+
+
+def _moved_layer(
+    layer: Layer, annotations: Iterable[Any], move: Callable[[Span], Span | None]
+) -> Iterator[Any]:
+    for annotation in annotations:
+        spans = {at: new for at, span in enumerate(layer.spans(annotation)) if (new := move(span))}
+        if spans and (moved := layer.with_spans(annotation, spans)):
+            yield moved
 
 
 def _by_part(spans: Sequence[Span], parts: Sequence[Span]) -> dict[int, dict[int, Span]]:

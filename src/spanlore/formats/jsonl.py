@@ -134,7 +134,7 @@ def from_record(record: Any, where: str, notices: Notices) -> Document:
     document = Document(
         text=row.text,
         id=row.id,
-        entities=None if row.entities is None else [_entity(entity) for entity in row.entities],
+        entities=None if row.entities is None else [_entity(entity, row.text) for entity in row.entities],
         relations=None if row.relations is None else [_relation(relation) for relation in row.relations],
         clusters=None if row.clusters is None else [[m.span for m in cluster] for cluster in row.clusters],
         records=None if row.records is None else list(map(record_of, row.records)),
@@ -151,7 +151,8 @@ def from_record(record: Any, where: str, notices: Notices) -> Document:
     ends = [end for relation in row.relations or () for end in (relation.head, relation.tail)]
     in_records = [span for event in row.records or () for span in event.spans]
     for span in chain(row.entities or (), ends, *row.clusters or (), in_records):
-        _check_text(span, document)
+        if span.text is not None and span.text != row.text[span.start : span.end]:
+            _check_text(span, document)
     for annotation in chain(row.entities or (), row.relations or (), row.records or (), in_records):
         if annotation.model_extra:
             notices.add("unknown-keys", "Annotations whose extra keys were not kept", where)
@@ -194,17 +195,18 @@ def record_of(row: EventRecord) -> Record:
     return Record(row.label, row.spans[0].span, fields, row.score, attributes, row.annotated_roles)
 
 
-def _entity(row: EntityRecord) -> Entity:
+def _entity(row: EntityRecord, text: str) -> Entity:
     return Entity(
         row.start,
         row.end,
         row.label,
+        text[row.start : row.end],  # which spares the document a second entity
         score=row.score,
-        evidence=tuple(Evidence(passage.source, passage.text) for passage in row.evidence or ()),
+        evidence=tuple(Evidence(p.source, p.text) for p in row.evidence) if row.evidence else (),
         links=_links(row.links),
         candidates=_links(row.candidates) or (),
         sources=row.sources or (),
-        attributes=present(**row.attributes or {}),
+        attributes=present(**row.attributes) if row.attributes else {},
     )
 
 

@@ -41,7 +41,7 @@ def repaired(document: Document, notices: Notices) -> Document:
     for label in sorted(unsought) if document.annotated_labels else ():
         message = "Labels that a document has, though they are not among those annotated in it"
         notices.add("not-annotated", message, f"{document.place}: {label}")
-    if not any(document.layers().values()):
+    if not any(document.layers().values()) or _needs_no_repair(document):
         return document
     mended = document.mapped(mend)
     layers: dict[str, Any] = {name: once_each(layer) for name, layer in mended.layers().items()}
@@ -50,3 +50,18 @@ def repaired(document: Document, notices: Notices) -> Document:
         replace(record, fields=tuple(once_each(record.fields))) for record in layers["records"]
     ]
     return replace(mended, **layers)
+
+
+def _needs_no_repair(document: Document) -> bool:
+    """A quick look at entities and relations, since rebuilding them is most of the time of reading."""
+    if document.clusters or document.records:
+        return False
+    text, entities, relations = document.text, document.entities or (), document.relations or ()
+    labelled = {(entity.start, entity.end, entity.label) for entity in entities}
+    related = {(relation.head, relation.tail, relation.label) for relation in relations}
+    if len(labelled) < len(entities) or len(related) < len(relations):
+        return False
+    spans = {key[:2] for key in labelled}.union(*(key[:2] for key in related))
+    if any(text[start].isspace() or text[end - 1].isspace() for start, end in spans):
+        return False
+    return text.isascii() or all(widen_to_graphemes(text, Span(*span)) == span for span in spans)
