@@ -1,11 +1,14 @@
 import json
+from dataclasses import replace
+from itertools import combinations
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import spanlore
-from spanlore import SpanloreError
+from spanlore import Document, Entity, Notices, SpanloreError
+from spanlore.formats.labelled.repair import repaired
 
 ADA, ORVO = {"start": 0, "end": 3}, {"start": 11, "end": 15}
 FULL = {
@@ -91,3 +94,17 @@ def test_repairs_are_returned_as_data(file):
         "widened": (2, f"{path}, line 1"),
         "repeated": (1, f"{path}, line 1"),
     }
+
+
+@given(st.text("a é\u0301\r\n", min_size=2, max_size=8), st.data())
+def test_sound_spans_skip_the_repair_and_come_out_the_same(text, data):
+    spans = st.sampled_from(list(combinations(range(len(text) + 1), 2))).filter(
+        lambda s: text[slice(*s)].strip()
+    )
+    assume(text.strip())
+    document = Document(
+        text, entities=[Entity(*span, "x") for span in data.draw(st.lists(spans, max_size=3))]
+    )
+    # A cluster takes a document the long way.
+    clustered = replace(document, clusters=[[data.draw(spans)]])
+    assert repaired(document, Notices()).entities == repaired(clustered, Notices()).entities
