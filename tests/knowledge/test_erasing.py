@@ -31,6 +31,14 @@ def test_no_removed_word_is_left_in_the_file(file, tmp_path, name, content, repl
     assert (b"zorva" in left, b"gout" in left, bool(kb.search("Lulea"))) == (False, False, True)
 
 
+def test_nor_of_one_list_among_others(file, tmp_path):
+    kb = KnowledgeBase(tmp_path / "terms.kb")
+    kb.add(file("a.txt", "Zorvane pump"), file("b.txt", "Halvex pump"), terms=True)
+    kb.remove(tmp_path / "a.txt")
+    assert [found.text for found in kb.search("pump")] == ["Halvex pump"]
+    assert b"zorva" not in kb.path.read_bytes().lower()
+
+
 def test_nor_its_vectors_in_the_dense_index_or_the_cache(file, tmp_path, encoder, monkeypatch):
     def vectors():
         with closing(sqlite3.connect(tmp_path / "cache" / "keys-1.sqlite")) as cache:

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from support import marked
 
 import spanlore
-from spanlore import Document, Entity, Link, SpanloreError
+from spanlore import Document, Entity, Link, Span, SpanloreError
+from spanlore.core.annotations import Field, Record
 from spanlore.knowledge.base import store_of
 from spanlore.knowledge.sources import Knowledge
 from spanlore.knowledge.terms import nearest
@@ -102,7 +103,7 @@ def test_by_meaning_and_context_on_a_real_encoder(kb, monkeypatch):
     unlisted = ["[Greta Lind|person]", "[type 2 diabetes|effect]", "[sirolimus|drug]", "[broken leg|effect]"]
     assert ids(kb, *texts, *unlisted, spelling_only=False) == [(), "M1", "M2", (), (), (), ()]
     assert guesses(kb, texts[0], spelling_only=False)[0][0] == "E2"
-    monkeypatch.setattr(nearest, "MOST_EMBEDDED", 0)
+    monkeypatch.setattr(nearest, "MOST_HELD", 0)
     assert guesses(kb, "[sudden renal failure|effect]", texts[0], spelling_only=False) == [["E1"], []]
 
 
@@ -229,6 +230,23 @@ def test_the_command_replaces_links_and_score_measures_them(cli, kb, tmp_path):
     assert "linked: 3; with only a guess, under `candidates`: 0; in no list: 1" in outcome.err
     scores = json.loads(cli("score", tmp_path / "gold.jsonl", tmp_path / "out.jsonl", "--json").out)["links"]
     assert [scores[key] for key in ("correct", "predicted", "gold", "accuracy")] == [1, 2, 2, 2 / 3]
+
+
+def test_a_field_is_linked_as_its_entity_is_or_else_by_its_role_and_spelling(kb):
+    document = marked("[Jordan|country], Jordan, Jordan, FK506, tacrolimis, FK506")
+    fields = (
+        Field("person", 0, 6),
+        Field("person", 8, 14, links=(Link("old"),)),
+        Field("subject", 16, 22),
+        Field("treatment", 24, 29),
+        Field("drug", 31, 41),
+        Field("dose", 43, 48, value={"amount": 506}),
+    )
+    with_entity = replace(document, records=[Record("case", Span(0, 6), fields)])
+    both, alone = spanlore.link(kb, [with_entity, replace(with_entity, entities=None)], spelling_only=True)
+    for linked, first in ((both, "C1"), (alone, "P1")):
+        found = [field.links and field.links[0].id for field in linked.records[0].fields]
+        assert found == [first, "P1", (), "D1", (), None]
 
 
 def test_a_base_without_terms_is_refused(file, tmp_path):

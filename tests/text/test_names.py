@@ -1,9 +1,12 @@
+import re
 from itertools import combinations
+from unittest.mock import patch
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from spanlore.text import names
 from spanlore.text.names import name_key, same_name, same_name_groups, strict_key
 from spanlore.text.spelling import search_key
 
@@ -77,3 +80,11 @@ def test_the_keys_agree_with_it(name, recased):
         assert same_name(name, other)
     if same_name(name, other):
         assert (name_key(name), search_key(name)) == (name_key(other), search_key(other))
+
+
+@given(st.lists(st.sampled_from([*"aeUS15 ,.;()-", "U.S", "1e"]), max_size=8).map("".join))
+@settings(max_examples=500)
+def test_plain_names_are_split_as_any_other(name):
+    with patch.object(names, "_PLAIN", re.compile("(?!)")):
+        parts = names.name_parts.__wrapped__(name)
+    assert names.name_parts(name) == parts

@@ -186,9 +186,10 @@ class KnowledgeBase:
             yield Writer(connection)
             connection.commit()
             if connection.execute("SELECT 1 FROM unerased").fetchone():
-                from spanlore.knowledge.retrieval.dense import drop_removed
+                if self._store.index_folder.exists():  # most bases have none, and are spared NumPy's import
+                    from spanlore.knowledge.retrieval.dense import drop_removed
 
-                drop_removed(self._store)
+                    drop_removed(self._store)
                 erase_deleted(connection)
 
     def _add(self, writer: Writer, file: Path, request: Request, listing: TermRequest | None) -> Outcome:

@@ -44,6 +44,11 @@ class Store:
             return self._db.execute(query, values).fetchall()
 
     @property
+    def index_folder(self) -> Path:
+        """Where its dense indexes are, if it has any."""
+        return Path(f"{self.path}.index")
+
+    @property
     def uuid(self) -> str:
         return str(self.rows("SELECT uuid FROM identity")[0][0])
 

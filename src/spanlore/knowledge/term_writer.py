@@ -82,7 +82,7 @@ class NameIndex:
 
     def insert(self, names: Iterable[tuple[int, str]]) -> None:
         """Each with its term's row."""
-        rows, indexed = [], []
+        rows, indexed, all_words = [], [], []
         for term, name in names:
             key = search_key(name)
             words = words_in(key)
@@ -90,9 +90,10 @@ class NameIndex:
             number |= next(self._places) % (1 << _NAME_SHIFT)
             rows.append((number, term, name, key, short_hash(key)))
             indexed.append((number, " ".join(stems(words))))
-            self._words.update(words)
+            all_words += words
             self._has_lower_case |= name != name.upper()
             self._has_long_name |= len(name) > _LONGEST_USUAL_ACRONYM
+        self._words.update(all_words)
         self._db.executemany("INSERT INTO term_names VALUES (?, ?, ?, ?, ?)", sorted(rows))
         self._db.executemany("INSERT INTO term_index (rowid, stems) VALUES (?, ?)", sorted(indexed))
 
@@ -118,11 +119,16 @@ def delete_terms(db: sqlite3.Connection, files: str) -> set[str]:
     terms = f"SELECT id FROM terms WHERE file IN ({files})"
     gone: set[str] = set()
     if db.execute(f"{terms} LIMIT 1").fetchone():
-        gone = _texts(db, f"file IN ({files})") - _texts(db, f"file NOT IN ({files})")
-        names = db.execute(f"SELECT id, key FROM term_names WHERE term IN ({terms}) ORDER BY id")
-        delete = "INSERT INTO term_index (term_index, rowid, stems) VALUES ('delete', ?, ?)"
-        db.executemany(delete, ((number, " ".join(stems(words_in(key)))) for number, key in names))
-        db.execute(f"DELETE FROM term_names WHERE term IN ({terms})")
+        kept = _texts(db, f"file NOT IN ({files})")
+        gone = _texts(db, f"file IN ({files})") - kept
+        if kept:
+            names = db.execute(f"SELECT id, key FROM term_names WHERE term IN ({terms}) ORDER BY id")
+            delete = "INSERT INTO term_index (term_index, rowid, stems) VALUES ('delete', ?, ?)"
+            db.executemany(delete, ((number, " ".join(stems(words_in(key)))) for number, key in names))
+            db.execute(f"DELETE FROM term_names WHERE term IN ({terms})")
+        else:
+            db.execute("INSERT INTO term_index (term_index) VALUES ('delete-all')")
+            db.execute("DELETE FROM term_names")
     gone.update(name for (name,) in db.execute(f"SELECT name FROM linked_names WHERE file IN ({files})"))
     for table in ("terms", "term_words", "term_counts", "term_lists", "linked_names"):
         db.execute(f"DELETE FROM {table} WHERE file IN ({files})")

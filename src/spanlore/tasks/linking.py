@@ -21,7 +21,7 @@ def link(
     spelling_only: bool = False,
     notices: Notices | None = None,
 ) -> Iterator[Document]:
-    """The documents with links or candidates for their entities, in place of any that they had. Lazy.
+    """The documents with links or candidates for their entities and fields, in place of any that they had. Lazy.
 
     `encoder` is the sentence encoder that compares meanings, unless `spelling_only`.
     """
@@ -30,14 +30,20 @@ def link(
     knowledge = Knowledge(store_with_terms(kb), sentences=sentences)
 
     def relinked(document: Document) -> Document:
-        if document.entities is None:
+        if document.entities is None and document.records is None:
             notices.add(
                 "no-entities", "Documents with no entities to link; `extract --kb` finds them", document.place
             )
-        elif is_linked(document):
+        elif is_linked(document) or any(
+            f.links is not None for r in document.records or () for f in r.fields
+        ):
             notices.add("links-replaced", "Documents whose links were replaced", document.place)
         entities = document.entities and [_unlinked(entity) for entity in document.entities]
-        return with_links(replace(document, entities=entities), knowledge)
+        records = document.records and [
+            replace(record, fields=tuple(replace(field, links=None) for field in record.fields))
+            for record in document.records
+        ]
+        return with_links(replace(document, entities=entities, records=records), knowledge)
 
     return map(relinked, formats.documents_of(documents, notices))
 

@@ -43,10 +43,15 @@ def is_foreign(text: str, bare: str, cue: Span, sentence: Span) -> bool:
     )
 
 
+def is_plainly_english(text: str) -> bool:
+    """By its commonest words; so is a text of one word, which is too little to tell."""
+    words = len(_WORD.findall(text))
+    return words < 2 or len(_ENGLISH_WORD.findall(_CAPITALISED_NAME.sub("", text))) * _WORDS_FOR_EACH >= words
+
+
 def _odds(text: str) -> float:
     """The log odds of the likeliest language against English; 0 for English, and for too little to tell."""
-    words = len(_WORD.findall(text))
-    if words < 2 or len(_ENGLISH_WORD.findall(_CAPITALISED_NAME.sub("", text))) * _WORDS_FOR_EACH >= words:
+    if is_plainly_english(text):
         return 0.0
     import py3langid  # its model takes half a second to load, which plain English is spared
 

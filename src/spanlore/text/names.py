@@ -30,6 +30,8 @@ _PART = regex.compile(
     """,
     regex.VERBOSE | regex.V1,
 )
+# Letters and digits, with only such marks between them as say nothing.
+_PLAIN = re.compile(r"(?:[A-Za-z0-9 ();]++|[,.](?!\w)|(?<=[A-Za-z])-(?=[A-Za-z]))*+")
 _PLAIN_PART = re.compile(r"[A-Za-z]+|[0-9]+")
 _RAISED = regex.compile(r"[⁰¹²³⁴-⁻]+")
 _FRACTION = regex.compile(r"(?=[¼-¾⅐-⅞])")
@@ -47,7 +49,7 @@ _LONGEST_ACRONYM, _LONGEST_UNIT = 6, 4
 def name_parts(name: str) -> tuple[str, ...]:
     """Its words, numbers and signs in order, as they are written."""
     text = name.strip()
-    if text.isascii() and text.replace(" ", "").isalnum():  # most names, several times as fast
+    if _PLAIN.fullmatch(text):  # most names, several times as fast
         return tuple(_PLAIN_PART.findall(text))
     if not text.isascii():
         text = _FRACTION.sub(" ", _RAISED.sub(r"^\g<0>", without_surrogates(text)))  # 10² is not 102

@@ -4,6 +4,7 @@ A knowledge base stores `search_key`, so a change to it is a change of that form
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal
 
 import regex
@@ -23,14 +24,20 @@ _ARTICLE = regex.compile(r"^[Tt]he (?=\p{Ll})")
 
 def search_parts(name: str) -> list[str]:
     """Its words, numbers and signs, without case, accents, plural endings, "of" or "the"."""
-    parts = list(map(folded, name_parts(name)))
-    return [_singular(part) for part in parts if part not in SILENT] or parts
+    parts = name_parts(name)
+    return list(filter(None, map(_search_part, parts))) or list(map(folded, parts))
+
+
+@lru_cache(100_000)
+def _search_part(part: str) -> str:
+    return "" if (bare := folded(part)) in SILENT else _singular(bare)
 
 
 def key_of(parts: list[str]) -> str:
     """The same in any order of words. Numbers and lone characters keep theirs."""
     words = [part for part in parts if len(part) > 1 and part[0].isalpha()]
-    return " ".join(sorted(words) + [part for part in parts if part not in words])
+    others = [part for part in parts if part not in words] if len(words) < len(parts) else []
+    return " ".join(sorted(words) + others)
 
 
 def search_key(name: str) -> str:
@@ -39,7 +46,7 @@ def search_key(name: str) -> str:
 
 
 def words_in(key: str) -> list[str]:
-    return [key] if key.isalnum() else _WORD.findall(key)
+    return key.split() if key.replace(" ", "").isalnum() else _WORD.findall(key)
 
 
 def stems(words: Iterable[str]) -> list[str]:

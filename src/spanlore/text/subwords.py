@@ -66,6 +66,11 @@ class SubwordTokenizer:
     def of_word(self, word: str, attached: bool = False) -> tuple[int, ...]:
         return self._subwords(word, attached)
 
+    def of_words(self, words: Iterable[str]) -> list[list[int]]:
+        """Many at once, each as it is read after a space."""
+        spelled = [without_surrogates(f" {word}") for word in words]
+        return [word.ids for word in self._tokenizer.encode_batch_fast(spelled, add_special_tokens=False)]
+
     def sentence(self, text: str, most: int) -> list[int]:
         """Up to `most` subwords of a text's beginning, as a sentence encoder was trained to read it."""
         spelled = self._space + text[: 20 * most].removeprefix(self._space)

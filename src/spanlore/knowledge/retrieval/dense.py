@@ -31,7 +31,7 @@ class DenseIndex:
 
     def __init__(self, store: Store, keys: KeyEncoder) -> None:
         self._store, self._keys = store, keys
-        self._folder = store.path and Path(f"{store.path}.index", keys.fingerprint)
+        self._folder = store.path and store.index_folder / keys.fingerprint
         self._indexes = {kind: _new_index(keys.width) for kind in _KINDS}
         self.last_passage = 0
 
@@ -100,7 +100,7 @@ class DenseIndex:
 
 def drop_removed(store: Store) -> None:
     """Build each saved index again from the vectors of the passages that are left, which needs no encoder."""
-    for folder in Path(f"{store.path}.index").glob("[!.]*"):
+    for folder in store.index_folder.glob("[!.]*"):
         if (last_passage := _last_passage(folder, store)) is not None:
             left = [number for (number,) in store.rows("SELECT id FROM passages")]
             _save(folder, store, {kind: _with_only(left, folder / kind) for kind in _KINDS}, last_passage)

@@ -1,13 +1,17 @@
 """Entities get links, which the product stands behind, or else candidates, which are guesses."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
+from itertools import chain, takewhile
 from random import Random
 
+from spanlore.core.annotations import Field, Record
 from spanlore.core.document import Document, Entity, Link, Span
 from spanlore.core.labels import same_label
+from spanlore.knowledge.cache import KeyCache
 from spanlore.knowledge.example_summary import ExampleSummary, link_counts
 from spanlore.knowledge.meanings import SentenceEncoder
 from spanlore.knowledge.terms.lists import Term, TermLists
@@ -21,6 +25,7 @@ _MOST_CANDIDATES = 3
 _BELOW_LINKS = 0.89
 _CONTEXT_WORDS = 25
 _NAMES_TRIED = 600
+_RULES_VERSION = 1  # raise it when a way of matching changes, to have cached trials counted again
 _MAJORITY = 2  # how many times as often people chose a name's term as its next
 # A document's mentions, with the links that people gave.
 Labelled = Sequence[tuple[Mention, Sequence[Link] | None]]
@@ -36,7 +41,7 @@ class Linker:
         examples: Sequence[Document],
         encoder: SentenceEncoder | None,
     ) -> None:
-        self._lists, self._summary, self._examples = lists, summary, examples
+        self._lists, self._summary, self._examples, self._encoder = lists, summary, examples, encoder
         self._proposer, self._linked_names = Proposer(lists, encoder), lists.linked_names()
         self._in_base = ExampleSummary(links=link_counts(self._linked_names))
 
@@ -46,6 +51,30 @@ class Linker:
         return [
             self._with_terms(entity, proposal) if entity.links is None else entity
             for entity, proposal in zip(document.entities or (), proposals, strict=True)
+        ]
+
+    def linked_records(self, document: Document) -> list[Record]:
+        """A field takes the links of an entity at its span. Any other but a value is linked by its spelling."""
+        of_entities = {entity.span: entity.links for entity in document.entities or () if entity.links}
+        spans = {entity.span for entity in document.entities or ()}
+        abbreviations, listed = Abbreviations(document), frozenset(self._lists.labels)
+
+        def links_of(field: Field) -> tuple[Link, ...] | None:
+            if field.span in spans:
+                return of_entities.get(field.span, ())
+            if field.value is not None:
+                return None
+            same = {label for label in listed if same_label(label, field.role)}
+            labels = listed & {*same, ""} if same else listed
+            mention = Mention(abbreviations.spelled_out(field.span), field.text, labels)
+            return self._links(self._as_people_linked(mention) or self._proposer.by_spelling(mention))
+
+        return [
+            replace(
+                record,
+                fields=tuple(replace(f, links=links_of(f)) if f.links is None else f for f in record.fields),
+            )
+            for record in document.records or ()
         ]
 
     @cached_property
@@ -78,14 +107,33 @@ class Linker:
     def _tried(self, documents: Iterable[Labelled]) -> Trials:
         """How each way of matching does on names that people linked, as if it had not seen their links.
 
-        A name counts once.
+        That takes seconds, so the counts are cached under all that they depend on.
         """
-        outcomes: dict[str, tuple[str | None, bool]] = {}
-        names: set[str] = set()
-        for labelled in documents:
-            if len(names) >= _NAMES_TRIED:
-                break
+        tried, names = list[Labelled](), set[str]()
+        for labelled in takewhile(lambda _: len(names) < _NAMES_TRIED, documents):
+            tried.append(labelled)
             names.update(mention.name for mention, _ in labelled)
+        if all(self._proposer.by_spelling(mention).way in _AS_LISTED for mention, _ in chain(*tried)):
+            return self._counted(tried)  # which is quick, and opens no encoder
+        given = [
+            [
+                (m.name, m.written, sorted(m.labels), self._lists.are_described and m.sentence(), links)
+                for m, links in labelled
+            ]
+            for labelled in tried
+        ]
+        maker = ascii(
+            ("trials", _RULES_VERSION, self._lists.digests, self._encoder and self._encoder.fingerprint)
+        )
+        (stored,) = KeyCache().fetch(
+            maker, [ascii(given)], lambda _: [json.dumps(self._counted(tried)).encode()]
+        )
+        return {way: (right, count) for way, (right, count) in json.loads(stored).items()}
+
+    def _counted(self, documents: Iterable[Labelled]) -> Trials:
+        """A name counts once."""
+        outcomes: dict[str, tuple[str | None, bool]] = {}
+        for labelled in documents:
             proposals = self._proposals([mention for mention, _ in labelled], from_people=False)
             for (mention, links), proposal in zip(labelled, proposals, strict=True):
                 if links is not None and (is_right := self._is_right(proposal, links)) is not None:
@@ -134,10 +182,13 @@ class Linker:
             [(term, count / uses.total()) for term, count in ranked], "linked by people" if is_clear else None
         )
 
+    def _links(self, proposal: Proposal) -> tuple[Link, ...]:
+        score = proposal.way and link_score(proposal.way, self._trials)
+        return tuple(term.link(score) for term in proposal.terms) if score else ()
+
     def _with_terms(self, entity: Entity, proposal: Proposal) -> Entity:
-        if score := proposal.way and link_score(proposal.way, self._trials):
+        if links := self._links(proposal):
             evidence = tuple(dict.fromkeys([*entity.evidence, proposal.terms[0].evidence]))
-            links = tuple(term.link(score) for term in proposal.terms)
             return replace(entity, links=links, candidates=(), evidence=evidence)
         guesses = proposal.ranked[:_MOST_CANDIDATES]
         candidates = tuple(term.link(_BELOW_LINKS * min(1, near)) for term, near in guesses)

@@ -1,7 +1,7 @@
 """Reading the term lists of a knowledge base, at a cost that does not grow with their size."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -16,6 +16,11 @@ _LIVE_TERM = "CROSS JOIN files AS f ON f.id = t.file AND f.state = 'live'"
 _LISTED = f"{_LIVE_TERM} CROSS JOIN term_lists AS l ON l.file = t.file"
 _NAMED = f"term_names AS n CROSS JOIN terms AS t ON t.id = n.term {_LISTED}"
 _WANTED = "json_each(?) AS wanted CROSS JOIN"
+_WITH_HASHES = f"{_WANTED} {_NAMED} WHERE n.hash = wanted.value"
+_WITH_STEMS = (
+    "(SELECT rowid FROM term_index WHERE term_index MATCH ? ORDER BY rowid LIMIT ?) AS found "
+    f"CROSS JOIN {_NAMED} WHERE n.id = found.rowid"
+)
 _TERM = "t.code, t.name, t.label, t.description, l.source"
 _LOWER_CASE_WORD = regex.compile(r"(?<!\p{L})\p{Ll}+(?!\p{L})")
 
@@ -68,6 +73,13 @@ class TermLists:
         return self._store.rows(query) if self.state else []
 
     @cached_property
+    def digests(self) -> list[tuple[str, str]]:
+        """Each list's source, and a digest of its content and of how that was read."""
+        return self._store.rows(
+            f"SELECT t.source, f.digest FROM term_lists AS t {_LIVE_TERM} ORDER BY t.file"
+        )
+
+    @cached_property
     def labels(self) -> set[str]:
         return {label for _, label, *_ in self.counts}
 
@@ -82,7 +94,7 @@ class TermLists:
 
     def with_keys(self, keys: Iterable[str]) -> list[Name]:
         keys = set(keys)
-        names = self._names(f"{_WANTED} {_NAMED} WHERE n.hash = wanted.value", _json(map(short_hash, keys)))
+        names = self._names(_WITH_HASHES, _json(map(short_hash, keys)))
         return [name for name in names if name.key in keys]
 
     def named(self, text: str) -> list[Term]:
@@ -92,9 +104,16 @@ class TermLists:
 
     def with_stems(self, stems: Iterable[str], most: int) -> list[Name]:
         """The shortest names that have all of these."""
-        query = " ".join(f'"{stem}"' for stem in stems)
-        found = "SELECT rowid FROM term_index WHERE term_index MATCH ? ORDER BY rowid LIMIT ?"
-        return self._names(f"({found}) AS found CROSS JOIN {_NAMED} WHERE n.id = found.rowid", query, most)
+        return self._names(_WITH_STEMS, _all_of(stems), most)
+
+    def keys_with_stems(self, stems: Iterable[str], most: int) -> list[tuple[str, int]]:
+        """Of `with_stems`, only each name's key and a number for its term, which is several times as quick."""
+        return self._store.rows(f"SELECT DISTINCT n.key, n.term FROM {_WITH_STEMS}", _all_of(stems), most)
+
+    def listed_keys(self, keys: Collection[str]) -> list[tuple[str, int]]:
+        """The same of `with_keys`."""
+        rows = self._store.rows(f"SELECT n.key, n.term FROM {_WITH_HASHES}", _json(map(short_hash, keys)))
+        return [row for row in rows if row[0] in keys]
 
     def with_ids(self, ids: Iterable[str]) -> list[Term]:
         source = f"{_WANTED} terms AS t {_LISTED} WHERE t.code = wanted.value"
@@ -106,9 +125,13 @@ class TermLists:
         terms = self.with_ids(code for code, _ in wanted)
         return [term for term in terms if (term.id, term.source) in wanted or (term.id, "") in wanted]
 
-    def numbered_names(self) -> list[tuple[int, str, str]]:
-        """All of them, each with its label, and a number for `with_numbers`."""
-        return self._store.rows(f"SELECT n.id, n.name, t.label FROM {_NAMED}")
+    def numbered_keys(self) -> list[tuple[int, str, str]]:
+        """Each term's distinct keys, with a number for `with_numbers` and the term's label.
+
+        The number is that of the first name with the key, but a name that is turned round at a comma comes last.
+        """
+        first = "coalesce(min(n.id) FILTER (WHERE NOT instr(n.name, ', ')), min(n.id))"
+        return self._store.rows(f"SELECT {first}, n.key, t.label FROM {_NAMED} GROUP BY n.term, n.hash")
 
     def with_numbers(self, numbers: list[int]) -> list[Name]:
         return self._names(f"{_WANTED} {_NAMED} WHERE n.id = wanted.value", str(numbers))
@@ -126,8 +149,7 @@ class TermLists:
 
     def labels_by_hash(self, hashes: Iterable[int]) -> list[tuple[int, str]]:
         """Those of the hashes that are of a name's key, each with the labels of its terms."""
-        query = f"SELECT DISTINCT n.hash, t.label FROM {_WANTED} {_NAMED} WHERE n.hash = wanted.value"
-        return self._store.rows(query, _json(hashes))
+        return self._store.rows(f"SELECT DISTINCT n.hash, t.label FROM {_WITH_HASHES}", _json(hashes))
 
     def linked_names(self) -> list[tuple[str, Link]]:
         """Those of the labelled documents. The id is empty for a name that is in no list."""
@@ -143,6 +165,10 @@ def state_of(store: Store) -> tuple[int, ...]:
     """It changes with the files, and is empty if none of them holds terms."""
     lists = [file for (file,) in store.rows(f"SELECT DISTINCT t.file FROM term_counts AS t {_LIVE_TERM}")]
     return (*lists, store.state) if lists else ()
+
+
+def _all_of(stems: Iterable[str]) -> str:
+    return " ".join(f'"{stem}"' for stem in stems)
 
 
 def _json(values: Iterable[str] | Iterable[int]) -> str:

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Collection
 from functools import cached_property
-
-import numpy as np
+from itertools import islice
+from typing import TYPE_CHECKING
 
 from spanlore.backends.network import Vectors
 from spanlore.knowledge.meanings import SentenceEncoder
@@ -12,8 +12,15 @@ from spanlore.knowledge.terms.lists import Name, TermLists
 from spanlore.knowledge.terms.spelled import overlap_with, sharing_words
 from spanlore.text.spelling import search_key
 
-MOST_EMBEDDED = 100_000  # names. In longer lists, only those that share a word are compared by meaning
-_SHORTLIST, _NEAREST = 12, 20
+if TYPE_CHECKING:
+    from spanlore.knowledge.terms.shortlist import Shortlist
+
+MOST_READ, MOST_HELD = (
+    1000,
+    300_000,
+)  # names in lists that the encoder reads whole, and that are held in memory
+COMPARED = 8  # names of a shortlist that the encoder reads
+_SHORTLISTED, _SHARING = 40, 12
 _MEANING_SHARE = 0.85  # of a similarity; the rest is shared words
 _LEAST_COSINE, _LEAST_OVERLAP = 0.53, 0.6
 _RISE = 0.03  # of the least cosine, with ten times the names: more of them are near by chance
@@ -24,40 +31,51 @@ class NearestNames:
         self._lists, self._encoder = lists, encoder
 
     def __call__(self, text: str, labels: Collection[str]) -> list[tuple[Name, float]]:
-        """Those that are near enough for a guess, with a similarity of up to 1, the nearest first."""
-        key, vector = search_key(text), self._encoder([text])[0] if self._encoder else None
-        by_meaning = [] if vector is None else self._by_meaning(vector, labels)
-        sharing = [name for name in sharing_words(key, self._lists) if name.term.label in labels]
-        overlap = overlap_with(key, [*by_meaning, *sharing], self._lists)
-        names = list(dict.fromkeys([*by_meaning, *sorted(sharing, key=overlap, reverse=True)[:_SHORTLIST]]))
-        if self._encoder is None or vector is None:
-            near = [(name, overlap(name)) for name in names if overlap(name) >= _LEAST_OVERLAP]
-        else:
-            cosines = (self._encoder.cached([name.text for name in names]) @ vector).tolist()
-            near = [
-                (name, _MEANING_SHARE * cosine + (1 - _MEANING_SHARE) * overlap(name))
-                for name, cosine in zip(names, cosines, strict=True)
-                if cosine >= _LEAST_COSINE + _RISE * math.log10(self._lists.size)
-            ]
-        return sorted(near, key=lambda scored: -scored[1])
+        """Those that are near enough for a guess, with a similarity of up to 1, the nearest first.
 
-    def _by_meaning(self, vector: Vectors, labels: Collection[str]) -> list[Name]:
-        numbers, rows_by_label, vectors = self._index
-        rows = np.concatenate([rows_by_label[label] for label in sorted(labels)])
-        if len(rows) > _NEAREST:
-            rows = np.sort(rows[np.argpartition(-(vectors @ vector)[rows], _NEAREST)[:_NEAREST]])
-        return self._lists.with_numbers([numbers[row] for row in rows])
+        After them, at 0, come other names of the nearest term that resemble the text.
+        """
+        key = search_key(text)
+        if self._encoder is None:
+            return [found for found in self._sharing_words(key, labels) if found[1] >= _LEAST_OVERLAP]
+        (vector,) = self._encoder([text])
+        shortlist = self._shortlisted(key, vector, labels)
+        names = shortlist[:COMPARED]
+        overlap = overlap_with(key, names, self._lists)
+        cosines = (self._encoder.cached([name.text for name in names]) @ vector).tolist()
+        near = [
+            (name, _MEANING_SHARE * cosine + (1 - _MEANING_SHARE) * overlap(name))
+            for name, cosine in zip(names, cosines, strict=True)
+            if cosine >= _LEAST_COSINE + _RISE * math.log10(self._lists.size)
+        ]
+        near.sort(key=lambda scored: -scored[1])
+        return near + [(name, 0) for name in shortlist[COMPARED:] if near and name.term == near[0][0].term]
+
+    def _shortlisted(self, key: str, vector: Vectors, labels: Collection[str]) -> list[Name]:
+        """The likeliest first."""
+        if self._lists.size > MOST_HELD:
+            return [name for name, _ in self._sharing_words(key, labels)]
+        if self._lists.size > MOST_READ:
+            return self._shortlist(key, vector, labels, _SHORTLISTED)
+        names, vectors = self._all_read
+        ranked = (names[at] for at in (-vectors @ vector).argsort(kind="stable"))
+        return list(islice((name for name in ranked if name.term.label in labels), _SHORTLISTED))
+
+    def _sharing_words(self, key: str, labels: Collection[str]) -> list[tuple[Name, float]]:
+        """Those that share most, each with its overlap."""
+        names = [name for name in sharing_words(key, self._lists) if name.term.label in labels]
+        overlap = overlap_with(key, names, self._lists)
+        return sorted(((name, overlap(name)) for name in names), key=lambda scored: -scored[1])[:_SHARING]
 
     @cached_property
-    def _index(self) -> tuple[list[int], dict[str, np.ndarray], Vectors]:
-        """The names' numbers, each label's rows, and the vectors."""
+    def _all_read(self) -> tuple[list[Name], Vectors]:
         assert self._encoder
-        listed = self._lists.numbered_names() if self._lists.size <= MOST_EMBEDDED else []
-        rows: dict[str, list[int]] = {label: [] for label in self._lists.labels}
-        for row, (_, _, label) in enumerate(listed):
-            rows[label].append(row)
-        return (
-            [number for number, _, _ in listed],
-            {label: np.array(held, np.int64) for label, held in rows.items()},
-            self._encoder.cached([text for _, text, _ in listed]),
-        )
+        names = self._lists.with_numbers([number for number, _, _ in self._lists.numbered_keys()])
+        return names, self._encoder.cached([name.text for name in names])
+
+    @cached_property
+    def _shortlist(self) -> "Shortlist":
+        from spanlore.knowledge.terms.shortlist import Shortlist  # SciPy takes a while to import
+
+        assert self._encoder
+        return Shortlist(self._lists, self._encoder)

@@ -86,8 +86,8 @@ class Proposer:
         if not comparable:
             return Proposal(ranked)
         words, is_named = set(search_parts(mention.name)), term in in_document
-        support = max(self._rewordings.support(words, listed) for listed in comparable)
-        if support >= (_LEAST_SUPPORT_IN_DOCUMENT if is_named else _LEAST_SUPPORT):
+        least = _LEAST_SUPPORT_IN_DOCUMENT if is_named else _LEAST_SUPPORT
+        if any(self._rewordings.bear_out(words, listed, least) for listed in comparable):
             return Proposal(ranked, "reworded")
         if is_named and any(words < listed for listed in comparable):
             return Proposal(ranked, "short form")
