@@ -22,17 +22,18 @@ def few_nerd_base(run, *options):
     return run.model("pretrain", *sorted((run.data / "pretraining").glob("*.conll")), *options)
 
 
+def recipe_base(run, sentences=12_000, *options):
+    """The README's: pre-trained on Few-NERD, with the definitions to read."""
+    return few_nerd_base(run, "--sample", sentences, "--kb", run.knowledge_base(definitions(run)), *options)
+
+
 def mixture(run):
     return [sample(run, run.data / name, count) for name, count in MIXTURE.items()]
 
 
-def mixed_base(run, *options):
-    return run.model("pretrain", *mixture(run), "--kb", run.knowledge_base(definitions(run)), *options)
-
-
 def starting_from(run, start):
-    """The options of `train` for a `plain` model, or for one from the quick mixed `base`."""
-    return ("--from", mixed_base(run, *QUICK)) if start == "base" else ()
+    """The options of `train` for a `plain` model, or for one from the recipe's `base`."""
+    return ("--from", recipe_base(run)) if start == "base" else ()
 
 
 def trained(run, start, data_set):

@@ -3,8 +3,8 @@
 import json
 
 import spanlore
-from benchmarks.inputs import DOMAINS, as_typed, corpus, definitions, raw_text, split
-from benchmarks.models import few_nerd_base, mixed_base, trained
+from benchmarks.inputs import DOMAINS, as_typed, corpus, definitions, raw_text, sample, split
+from benchmarks.models import recipe_base, trained
 from benchmarks.runner import arms
 
 METHODS = {
@@ -12,6 +12,7 @@ METHODS = {
     "template": ("--method", "template"),
     "tagger": ("--method", "tagger", "--encoder", "bert-base-cased"),
 }
+DEV_SENTENCES = 100
 MIT_SETS = ("mit-movie", "mit-restaurant")
 # CrossNER writes these labels as one word.
 LABEL_WORDS = {
@@ -57,25 +58,25 @@ def chinese(run):
 
 def recipe(run, domain):
     train, dev, test = (split(run, domain, part) for part in ("train", "dev", "test"))
-    kb = run.knowledge_base(corpus(run, domain))
-    model = run.train(train, "--from", few_nerd_base(run), "--kb", kb, "--dev", dev)
+    kb = run.knowledge_base(definitions(run), corpus(run, domain))
+    model = run.train(train, "--from", recipe_base(run), "--kb", kb, "--dev", sample(run, dev, DEV_SENTENCES))
     return run.scores("evaluate", model, test)
 
 
 def accurate(run, domain):
     preset = ("--preset", "accurate")
-    model = run.train(
-        split(run, domain, "train"), "--from", mixed_base(run, "--sample", 3000, *preset), *preset
-    )
     kb = run.knowledge_base(definitions(run), corpus(run, domain))
-    return run.scores("evaluate", model, split(run, domain, "test"), "--kb", kb)
+    model = run.train(
+        split(run, domain, "train"), "--from", recipe_base(run, 3000, *preset), "--kb", kb, *preset
+    )
+    return run.scores("evaluate", model, split(run, domain, "test"))
 
 
 def label_words(run, domain):
     labels = {e.label for document in spanlore.read(split(run, domain, "train")) for e in document.entities}
     path = run.work / "labels.json"
     path.write_text(json.dumps({label: {"words": LABEL_WORDS.get(label)} for label in sorted(labels)}))
-    return {"f1": run.f1(mixed_base(run), split(run, domain, "test"), "--labels", path, "--no-kb")}
+    return {"f1": run.f1(recipe_base(run), split(run, domain, "test"), "--labels", path, "--no-kb")}
 
 
 def few_shot(run, data_set, shots, method, *options):
@@ -85,7 +86,7 @@ def few_shot(run, data_set, shots, method, *options):
 
 
 def few_shot_pretrained(run, data_set):
-    return few_shot(run, data_set, 10, "span", "--from", few_nerd_base(run))
+    return few_shot(run, data_set, 10, "span", "--from", recipe_base(run))
 
 
 JOBS = {

@@ -1,18 +1,17 @@
 """What a knowledge base adds to the default method."""
 
-from benchmarks.inputs import DOMAINS, corpus, definitions, split, with_private_names
-from benchmarks.models import mixed_base, starting_from
+from benchmarks.inputs import corpus, definitions, split, with_private_names
 from benchmarks.runner import arms
 
-STARTS = ("base", "plain")
+DOMAINS = ("ai", "music")
 
 
-def without_and_with(run, start_options, train, test, *knowledge):
-    """One model serves both, since a knowledge base changes no weight in training."""
-    model = run.train(train, *start_options)
+def without_and_with(run, train, test, *knowledge):
+    """A model for each, since one that is given a knowledge base learns to read it."""
+    kb = run.knowledge_base(*knowledge)
     return {
-        "without": run.scores("evaluate", model, test),
-        "with": run.scores("evaluate", model, test, "--kb", run.knowledge_base(*knowledge)),
+        "without": run.scores("evaluate", run.train(train), test),
+        "with": run.scores("evaluate", run.train(train, "--kb", kb), test),
     }
 
 
@@ -20,22 +19,26 @@ def files(run, domain):
     return split(run, domain, "train"), split(run, domain, "test"), definitions(run), corpus(run, domain)
 
 
-def lookup(run, start, domain):
-    return without_and_with(run, starting_from(run, start), *files(run, domain))
+def lookup(run, domain):
+    return without_and_with(run, *files(run, domain))
 
 
-def private_names(run, start, domain):
-    respelt = (with_private_names(run, path) for path in files(run, domain))
-    return without_and_with(run, starting_from(run, start), *respelt)
+def private_names(run, domain):
+    return without_and_with(run, *(with_private_names(run, path) for path in files(run, domain)))
 
 
 def irrelevant(run, domain):
-    train, test = split(run, domain, "train"), split(run, domain, "test")
-    return without_and_with(run, ("--from", mixed_base(run)), train, test, corpus(run, "news"))
+    """A model that has learnt to believe what it reads, given news in place of its own knowledge base."""
+    train, test, *knowledge = files(run, domain)
+    model = run.train(train, "--kb", run.knowledge_base(*knowledge))
+    return {
+        "without": run.scores("evaluate", model, test, "--no-kb"),
+        "with": run.scores("evaluate", model, test, "--kb", run.knowledge_base(corpus(run, "news"))),
+    }
 
 
 JOBS = {
-    "lookup": arms(lookup, STARTS, DOMAINS),
-    "private-names": arms(private_names, STARTS, DOMAINS),
+    "lookup": arms(lookup, DOMAINS),
+    "private-names": arms(private_names, DOMAINS),
     "irrelevant-kb": arms(irrelevant, ["music"]),
 }

@@ -119,7 +119,7 @@ def test_training_shows_right_wrong_and_missing_statements_under_an_invented_nam
 def test_a_base_gives_the_labels_asked_for_alone(tmp_path):
     settings = {"encoder": DEFAULT_ENCODER, "learning_rate": 2e-4, "epochs": 10, "progress": False}
     spanlore.pretrain(SMALL, output=tmp_path / "base", **settings)
-    model = spanlore.load(tmp_path / "base", labels={"who": "human", "where": "place"})
+    model = spanlore.load(tmp_path / "base", labels={"who": "person", "where": "town location"})
     model.save(tmp_path / "asked")
     for same in (model, spanlore.load(tmp_path / "asked")):
         assert named(same.extract("Ben moved to Lulea.")) == [("Ben", "who"), ("Lulea", "where")]

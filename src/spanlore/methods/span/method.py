@@ -41,10 +41,7 @@ class SpanMethod(nn.Module):
     ) -> None:
         super().__init__()
         self.encoder, self.settings, self.inventory = encoder, settings, inventory
-        # Pairs start to learn once spans are found. A record's fields wait for no pruner.
-        self.effort = (
-            3 if inventory.relation_labels or inventory.coreference else 1.5 if inventory.record_roles else 1
-        )
+        self.effort = _effort(inventory)
         self.heads = SpanHeads(encoder, settings, inventory)
         self.network = TorchNetwork(encoder, self.heads, self.heads.cases, one_way=inventory.mask is not None)
         self.predictor = self.predictor_for(knowledge)
@@ -135,6 +132,13 @@ class SpanMethod(nn.Module):
             return sorted(drawn, key=lambda pair: pair not in gold and pair[::-1] not in gold)[:PAIRS_AT_ONCE]
 
         return [Marked(window, limited(pairs)) for window, pairs in by_window(example.segment.windows, near)]
+
+
+def _effort(inventory: SpanInventory) -> float:
+    """Pairs start to learn once spans are found, though fields wait for no pruner. Prompts speed learning up."""
+    if inventory.relation_labels or inventory.coreference:
+        return 3
+    return 1.5 if inventory.record_roles else 1 if inventory.mask is None else 0.8
 
 
 def _look_up(example: Example, statements: Statements, mentions: bool) -> None:

@@ -11,7 +11,7 @@ from spanlore.methods.protocol import Inventory
 from spanlore.methods.settings import TrainingSettings
 from spanlore.methods.span.relation_types import joined_types
 
-_ENOUGH_ENTITIES = 500
+_ENOUGH_ENTITIES, _FEW_SENTENCES = 500, 400
 
 
 class SpanSettings(TrainingSettings):
@@ -51,6 +51,10 @@ class SpanSettings(TrainingSettings):
     sample_feeds_pruner: bool = False
     smote_neighbours: int = Field(10, ge=1)
     smote_positives: int = Field(10, ge=1, le=1000)
+
+    def batch_size_for(self, sentences: int) -> int:
+        """Few examples need more steps, more than they need more epochs."""
+        return self.batch_size or (4 if sentences < _FEW_SENTENCES else super().batch_size_for(sentences))
 
     @model_validator(mode="before")
     @classmethod
