@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
 
 from spanlore import Document, Entity, Relation, check, write
+from spanlore.backends.torch.quantising import product_of
 
 WORKSHOP = Path(__file__).parents[1] / "examples" / "workshop"
 FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta", "modernbert")
@@ -169,6 +170,13 @@ def make_encoder(family, folder, lm_head=False):
     loader.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
+
+
+def ruined_product(layers, inputs):
+    product = product_of(layers, inputs)
+    return product._replace(
+        bias=product.bias + 50 * (torch.arange(len(product.bias)) % 2).numpy().astype("f")
+    )
 
 
 def faults(document, folder):

@@ -81,12 +81,11 @@ def test_a_model_whose_folder_has_moved_saves_its_examples(folder):
     assert (folder / "examples.jsonl").read_text() == (moved / "examples.jsonl").read_text()
 
 
-def test_an_export_whose_folder_has_moved_says_so(model, tmp_path):
+def test_an_export_whose_folder_has_moved_can_be_saved(model, tmp_path):
     exported = spanlore.export(model, tmp_path / "fast")
     (tmp_path / "fast").rename(tmp_path / "moved")
-    with pytest.raises(SpanloreError, match="has moved or changed"):
-        exported.save(tmp_path / "copy")
-    assert [path.name for path in tmp_path.iterdir()] == ["moved"]
+    exported.save(tmp_path / "copy")
+    assert spanlore.load(tmp_path / "copy").evaluate(SMALL) == exported.evaluate(SMALL)
 
 
 def test_a_model_finds_its_knowledge_base_whether_they_move_together_or_not(train, kb, tmp_path):

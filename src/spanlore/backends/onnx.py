@@ -1,117 +1,149 @@
-"""An exported network, on onnxruntime.
+"""A network as ONNX graphs, on onnxruntime.
 
 Each example runs alone, on one of several threads. Dynamic quantisation takes its scale from the whole input,
-so in a batch a result would depend on its mates.
+so in a batch a result would depend on its mates. Instead the encoder's graph comes in stages, and several examples
+pass through one while its weights are in the processor's cache.
 """
 
 import json
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
+from itertools import accumulate, chain, islice
 from typing import Any, TypeVar
 
 import numpy as np
+import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from spanlore.backends.files import ENCODER, FACTS, TOKENIZER, WORD_TABLE, Files
 from spanlore.backends.network import Reading, Vectors, encoder_inputs, inputs_behind, runs_behind
-from spanlore.core.errors import needs
+from spanlore.core.batching import batched
 from spanlore.text.subwords import SubwordTokenizer
 from spanlore.text.windows import Block
 
-with needs("onnx"):
-    import onnxruntime
-
 onnxruntime.disable_telemetry_events()  # some Windows builds ignore the variable that core.telemetry sets
 
-ENCODER = "encoder"
-FACTS = "network.json"
-TOKENIZER = "tokenizer.json"
 _SLOW_FUSIONS = ["SkipLayerNormFusion"]  # on a CPU, several times slower than its two parts
+_SUBWORDS_A_THREAD = 400
+_TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16}
 Item, Result = TypeVar("Item"), TypeVar("Result")
+Arrays = Sequence[NDArray[Any]]
 
 
 class OnnxNetwork:
-    def __init__(self, path: Path) -> None:
-        facts = json.loads((path / FACTS).read_bytes())
+    """A layer's graph is in `NAME.onnx`, or in stages in `NAME-01.onnx` and so on."""
+
+    def __init__(self, files: Files) -> None:
+        self.files, facts = files, json.loads(bytes(files[FACTS]))
         self.positions: int = facts["positions"]
         self.width: int = facts["width"]
         self.fingerprint: str = facts["fingerprint"]
-        self.precision = "float32"
+        self.precision: str = facts.get("precision", "float32")
         self._cores = cores()
         self._threads = ThreadPoolExecutor(self._cores)
-        tokenizer = self._threads.submit(Tokenizer.from_file, str(path / TOKENIZER))
-        self._graphs = {file.stem: Graph(file) for file in path.glob("*.onnx")}
+        tokenizer = self._threads.submit(Tokenizer.from_buffer, bytes(files[TOKENIZER]))
+        stages = defaultdict[str, list[bytes]](list)
+        for name in sorted(name for name in files if name.endswith(".onnx")):
+            stages[name.removesuffix(".onnx").partition("-")[0]].append(bytes(files[name]))
+        self._graphs = {layer: Graph(own, files.get(WORD_TABLE, b"")) for layer, own in stages.items()}
         self.tokenizer = SubwordTokenizer(tokenizer.result())
 
     def read(self, examples: Iterable[Sequence[Block]]) -> Iterator[Vectors]:
-        return self._map(lambda example: self.run(ENCODER, *encoder_inputs(example)), examples)
+        return self._map(self._read, examples, _subwords)
 
     def read_keeping(self, inputs: Iterable[Block]) -> Iterator[Reading]:
-        return self._map(self._read_keeping, inputs)
+        return self._map(self._read_keeping, inputs, lambda block: len(block.ids))
 
     def read_behind(self, examples: Iterable[tuple[Reading, Sequence[Block]]]) -> Iterator[Vectors]:
-        return self._map(lambda example: self._read_behind(*example), examples)
+        return self._map(self._read_behind, examples, lambda example: _subwords(example[1]))
 
     def run(self, layer: str, *arrays: NDArray[Any]) -> Vectors:
-        return self._graphs[layer](*arrays)
+        return self._graphs[layer]([arrays])[0][0]
 
-    def _read_keeping(self, block: Block) -> Reading:
-        vectors, *past = self._graphs[ENCODER].outputs(*encoder_inputs([block]))
-        return Reading(block, vectors, past)
+    def _read(self, examples: Sequence[Sequence[Block]]) -> list[Vectors]:
+        return [outputs[0] for outputs in self._graphs[ENCODER](map(encoder_inputs, examples))]
 
-    def _read_behind(self, reading: Reading, blocks: Sequence[Block]) -> Vectors:
-        return np.concatenate(
-            [self.run(ENCODER, *inputs_behind(reading, run), *reading.past) for run in runs_behind(blocks)]
+    def _read_keeping(self, inputs: Sequence[Block]) -> list[Reading]:
+        outputs = self._graphs[ENCODER](encoder_inputs([block]) for block in inputs)
+        return [Reading(block, own[0], own[1:]) for block, own in zip(inputs, outputs, strict=True)]
+
+    def _read_behind(self, examples: Sequence[tuple[Reading, Sequence[Block]]]) -> list[Vectors]:
+        outputs = self._graphs[ENCODER](
+            [*inputs_behind(reading, run), *reading.past]
+            for reading, blocks in examples
+            for run in runs_behind(blocks)
         )
+        ends = list(accumulate(_subwords(blocks) for _, blocks in examples))
+        return np.split(np.concatenate([own[0] for own in outputs]), ends[:-1])
 
-    def _map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def _map(
+        self, work: Callable[[list[Item]], list[Result]], items: Iterable[Item], size: Callable[[Item], int]
+    ) -> Iterator[Result]:
         """The encoder works a little ahead, while the caller makes later examples and uses earlier results."""
+        rounds = batched(items, self._cores * _SUBWORDS_A_THREAD, size)
         if self._cores == 1:
-            yield from map(work, items)
+            yield from chain.from_iterable(map(work, rounds))
             return
-        waiting = deque[Future[Result]]()
-        for item in items:
-            waiting.append(self._threads.submit(work, item))
-            if len(waiting) > 2 * self._cores:
-                yield waiting.popleft().result()
+        shares = (share for own in rounds for share in batched(own, sum(map(size, own)) // self._cores, size))
+        started = (self._threads.submit(work, share) for share in shares)
+        waiting = deque[Future[list[Result]]](islice(started, self._cores))
         while waiting:
-            yield waiting.popleft().result()
+            waiting.extend(islice(started, 1))
+            yield from waiting.popleft().result()
 
 
 class Graph:
     """Inputs are named by their place, since the exporter drops those that a layer does not use."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, stages: Iterable[bytes], word_table: bytes | memoryview = b"") -> None:
+        self._stages = list(map(_Stage, stages))
+        names = [name for stage in self._stages for name in stage.outputs if name.startswith("output")]
+        self._outputs = [f"output{at}" for at in range(len(names))] or self._stages[-1].outputs[:1]
+        self._defaults: dict[str, NDArray[Any]] = {}
+        for given in chain(*(stage.session.get_inputs() for stage in self._stages)):
+            if given.name == WORD_TABLE:
+                self._defaults[given.name] = np.frombuffer(word_table, _TYPES[given.type]).reshape(
+                    given.shape
+                )
+            elif given.name.startswith("input") and len(given.shape) == 4:  # keys or values: an empty past
+                shape = [size if isinstance(size, int) else 0 for size in given.shape]
+                self._defaults[given.name] = np.zeros(shape, np.float32)
+
+    def __call__(self, examples: Iterable[Arrays]) -> list[list[Vectors]]:
+        """The outputs of each."""
+        known = [self._defaults | {f"input{at}": own for at, own in enumerate(arrays)} for arrays in examples]
+        for stage in self._stages:
+            for values in known:
+                values.update(stage(values))
+        return [[values[name] for name in self._outputs] for values in known]
+
+
+class _Stage:
+    def __init__(self, graph: bytes) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # it would keep a plan for every length of input
+        options.enable_cpu_mem_arena = False  # every stage would have one of its own
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(
-            file, options, providers=["CPUExecutionProvider"], disabled_optimizers=_SLOW_FUSIONS
+        self.session = onnxruntime.InferenceSession(
+            graph, options, providers=["CPUExecutionProvider"], disabled_optimizers=_SLOW_FUSIONS
         )
-        inputs = self._session.get_inputs()
-        self._places = {given.name: int(given.name.removeprefix("input")) for given in inputs}
-        self._empty = {  # an encoder's past, where it is given none
-            given.name: np.zeros([size if isinstance(size, int) else 0 for size in given.shape], np.float32)
-            for given in inputs
-        }
-        self._first = [self._session.get_outputs()[0].name]
+        self.inputs: list[str] = [own.name for own in self.session.get_inputs()]
+        self.outputs: list[str] = [own.name for own in self.session.get_outputs()]
 
-    def __call__(self, *arrays: NDArray[Any]) -> Vectors:
-        output: Vectors = self._session.run(self._first, self._named(arrays))[0]
-        return output
-
-    def outputs(self, *arrays: NDArray[Any]) -> list[Vectors]:
-        return list(self._session.run(None, self._named(arrays)))
-
-    def _named(self, arrays: Sequence[NDArray[Any]]) -> dict[str, NDArray[Any]]:
-        return self._empty | {name: arrays[at] for name, at in self._places.items() if at < len(arrays)}
+    def __call__(self, values: Mapping[str, NDArray[Any]]) -> Iterable[tuple[str, NDArray[Any]]]:
+        given = {name: values[name] for name in self.inputs}
+        return zip(self.outputs, self.session.run(self.outputs, given), strict=True)
 
 
 def cores() -> int:
     asked = os.environ.get("OMP_NUM_THREADS", "")
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return (int(asked) if asked.isdecimal() else 0) or usable or 1
+
+
+def _subwords(blocks: Sequence[Block]) -> int:
+    return sum(len(block.ids) for block in blocks)

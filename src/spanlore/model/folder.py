@@ -43,7 +43,7 @@ _TEXT = (".json", ".txt", ".jinja")
 class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
     method: str
-    runtime: Literal["torch", "onnx"] = "torch"
+    runtime: Literal["torch", "onnx", "both"] = "torch"
     settings: dict[str, Any]
     inventory: dict[str, Any]
     is_base: bool = False
@@ -80,12 +80,8 @@ def writing(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Path]
     check_target(folder, overwrite)
     with replacing(folder, overwrite=overwrite) as draft:
         draft.mkdir()
-        try:
+        with reporting_os_errors():
             yield draft
-        except SpanloreError:
-            raise
-        except Exception as error:  # safetensors and tokenizers report a full disk in their own kinds
-            raise OSError(str(error)) from error
         files = sorted(
             file for file in draft.rglob("*") if file.is_file() and file.name not in _TRAINING_TEXT
         )
@@ -96,6 +92,17 @@ def writing(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Path]
             file.chmod((draft / MANIFEST).stat().st_mode)
         if (folder / MANIFEST).is_file():
             _link_users_files(folder, draft)
+
+
+@contextmanager
+def reporting_os_errors() -> Iterator[None]:
+    """safetensors and tokenizers report a full disk in their own kinds."""
+    try:
+        yield
+    except SpanloreError:
+        raise
+    except Exception as error:
+        raise OSError(str(error)) from error
 
 
 def remove(folder: Path) -> None:

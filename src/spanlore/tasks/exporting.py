@@ -5,18 +5,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from spanlore import formats
 from spanlore.backends.torch.runner import TorchFrozen
+from spanlore.backends.torch.tracing import SAMPLE_TEXTS, frozen_graphs
 from spanlore.core.document import Document
-from spanlore.core.errors import Notices, SpanloreError, needs
-from spanlore.core.output import PathLike, scratch_beside
+from spanlore.core.errors import Notices, SpanloreError
+from spanlore.core.output import PathLike
+from spanlore.knowledge.keys import KeyEncoder
 from spanlore.knowledge.meanings import SentenceEncoder
 from spanlore.methods.catalogue import KINDS
 from spanlore.methods.protocol import Predictor
 from spanlore.model import folder
-from spanlore.model.exported import Exported
+from spanlore.model.compiled import Compiled
+from spanlore.model.compiling import traced, typical, with_graphs
+from spanlore.model.exported import Exported, on_onnxruntime
 from spanlore.model.extractor import Extractor, load, model_of
 from spanlore.model.model import Model
 from spanlore.model.sharing import without_training_text
@@ -24,14 +26,6 @@ from spanlore.model.storage import write_model
 from spanlore.scoring import measured_f1
 
 _CHECKED = 300
-_TYPICAL = 16
-_MOST_BYTES = 2 << 30  # of one ONNX file
-_PROBES = (
-    "Ada Roe and Ben moved from Ostby to Upper Tarn, where she runs the yard and he drives a truck.",
-    "On 3 May, Maria Holm of the United Nations flew from Paris to Nairobi.",
-    "Shares in Siemens rose 4% in Frankfurt after the German group won an order from Brazil.",
-    "Dear Mr Okafor, your parcel (no. 4471) left our depot in Leeds this morning.",
-)
 
 
 def export(
@@ -48,28 +42,32 @@ def export(
     """Write a model to hand on, and return it. It holds no training text, unless `examples` is true.
 
     It extracts on onnxruntime, without torch. Nothing is written if any layer's F1 falls by more than `max_loss` on
-    `dev`, or else on the training examples. A `trainable` one stays on torch instead, for others to start from.
+    `dev`, or else on the training examples. A `trainable` one keeps its full weights, for others to start from.
     """
     folder.check_target(Path(output), overwrite)
     original, notices = model_of(model), Notices()
     _check_options(original, int8, max_loss, examples, trainable)
     exported = replace(original, sentences=_sentence_encoder(original))
+    if not trainable:
+        gold = _gold(original, dev, int8, notices)
+        exported = _as_graphs(exported, gold, int8)
     exported = exported if examples else without_training_text(exported)
-    with scratch_beside(Path(output)) as scratch:
-        if not trainable:
-            gold = _gold(original, dev, int8, notices)
-            exported = _as_graphs(exported, scratch / "graphs", gold, int8)
-            if gold:
-                check = _compared(original.predictor, exported.predictor, gold, max_loss, int8)
-                exported = replace(exported, measurements=original.measurements | {"export": check})
-        write_model(Path(output), exported, overwrite)
+    if not trainable and gold:
+        before = original.method.predictor_for(original.knowledge) if int8 else original.predictor
+        check = _compared(before, exported.predictor, gold, max_loss, int8)
+        exported = replace(exported, measurements=original.measurements | {"export": check})
+    write_model(Path(output), exported, overwrite)
     result = load(output, kb=(original.store and original.store.path) or False)
     result.notices.extend(notices)
     return result
 
 
 def _check_options(model: Model, int8: bool, max_loss: float, examples: bool | None, trainable: bool) -> None:
-    if KINDS[model.method.name].predictor is None and not trainable:
+    if (
+        KINDS[model.weights.name if isinstance(model.weights, Compiled) else model.method.name].predictor
+        is None
+        and not trainable
+    ):
         raise SpanloreError(
             "a template model runs on torch only. Share it with --trainable, or `distill --encoder` it and export that."
         )
@@ -100,7 +98,7 @@ def _gold(model: Model, dev: formats.Source | None, int8: bool, notices: Notices
     elif examples or not model.inventory.is_imported:
         gold = random.Random(0).sample(examples, min(_CHECKED, len(examples)))
     else:
-        gold = model.predictor.predict([Document(text) for text in _PROBES])
+        gold = model.predictor.predict([Document(text) for text in SAMPLE_TEXTS])
         message = "With no --dev, the export was checked on its original's results for a few sentences."
         notices.add("self-checked", message)
     if not gold and (int8 or dev is not None):
@@ -108,27 +106,22 @@ def _gold(model: Model, dev: formats.Source | None, int8: bool, notices: Notices
     return gold
 
 
-def _as_graphs(model: Model, graphs: Path, typical: list[Document], int8: bool) -> Model:
-    with needs("onnx"):
-        from spanlore.backends.torch.tracing import Recorder, write_graphs
-    method: Any = model.method
-    if 4 * sum(weight.numel() for weight in method.encoder.parameters()) >= _MOST_BYTES:
-        raise SpanloreError("the encoder is over 2 GB, the most that an ONNX file holds. `distill` it first.")
-    recorder = Recorder(method.network)
-    probe = KINDS[method.name].predictor_on(recorder, method.settings, method.inventory, None)
-    probe.predict([Document(_PROBES[0]), *typical[:_TYPICAL]])
-    if hasattr(probe, "exercise"):
-        probe.exercise()
-    elif recorder.one_way:  # the probe may have had no unsure name
-        recorder.run("prompts", np.zeros((2, method.encoder.width), np.float32))
-    blocks = model.keys is not None or recorder.one_way
-    graphs.mkdir()
-    write_graphs(recorder, graphs / folder.GRAPHS, blocks, int8)
-    for name, frozen in ((folder.KEY_GRAPHS, model.keys), (folder.SENTENCE_GRAPHS, model.sentences)):
-        if frozen and isinstance(frozen.network, TorchFrozen):
-            write_graphs(frozen.network, graphs / name)
-    weights = Exported(graphs, method.name, method.settings, method.inventory)
-    return replace(model, weights=weights, keys=weights.keys, sentences=weights.sentences)
+def _as_graphs(model: Model, gold: list[Document], int8: bool) -> Model:
+    """A model that has graphs hands those on, and so its very results."""
+    weights, keys = model.weights, model.keys
+    try:
+        if isinstance(weights, Compiled):
+            weights, int8 = weights.exported, True
+        else:
+            graphs = traced(model, typical(gold), int8, checked_later=True).graphs
+            weights = Exported(weights.name, weights.settings, weights.inventory, graphs)
+        if keys and isinstance(keys.network, TorchFrozen):
+            keys = KeyEncoder(on_onnxruntime(frozen_graphs(keys.network, int8=False)))
+        return replace(model, weights=weights, keys=keys, sentences=with_graphs(model.sentences, int8))
+    except SpanloreError as error:
+        raise SpanloreError(
+            f"not exported: {error} Use the model as it is, or train on a BERT or RoBERTa and export that."
+        ) from error
 
 
 def _compared(

@@ -19,14 +19,16 @@ from spanlore.apps.cli.shared import (
 def export(
     model: Model,
     output: ModelOutput,
-    int8: Annotated[bool, Option("--int8", help="Quantise the encoder: smaller and faster.")] = False,
+    int8: Annotated[
+        bool, Option("--int8", help="Quantise the encoder if it is not yet, and check it on F1.")
+    ] = False,
     dev: Annotated[
         Path | None, Option(help="Labelled documents to check on [the training examples].")
     ] = None,
     kb: Kb = None,
     max_loss: Annotated[float, Option(help="Refuse if F1 falls by more than this, from 0 to 1.")] = 0.01,
     trainable: Annotated[
-        bool, Option("--trainable", help="Keep it on torch, for others to train --from.")
+        bool, Option("--trainable", help="Keep its full weights, for others to train --from.")
     ] = False,
     examples: Annotated[
         bool | None,

@@ -153,8 +153,13 @@ def _attend(
     return packing.attend(partial(_attention, dropout, scaling), query, key, value, sliding_window), None
 
 
-def _attention(dropout: float, scale: float | None, *given: Any) -> Tensor:
-    return nn.functional.scaled_dot_product_attention(*given, dropout_p=dropout, scale=scale).transpose(1, 2)
+def _attention(
+    dropout: float, scale: float | None, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None
+) -> Tensor:
+    if mask is not None and torch.jit.is_tracing():  # with a mask of booleans, the graph would look for NaNs
+        mask = torch.where(mask, 0.0, -torch.inf)
+    output = nn.functional.scaled_dot_product_attention(query, key, value, mask, dropout, scale=scale)
+    return output.transpose(1, 2)
 
 
 def _within(reach: int | None, positions: Tensor, seen: Tensor, mask: Tensor | None) -> Tensor | None:
