@@ -64,8 +64,9 @@ class Abbreviations:
 
 
 def _definitions(document: Document) -> Iterator[Definition]:
-    text, ending = document.text, {entity.end: entity for entity in document.entities or ()}
-    for match in _BRACKETED.finditer(text):
+    text, matches = document.text, list(_BRACKETED.finditer(document.text))
+    ending = {entity.end: entity for entity in document.entities or ()} if matches else {}
+    for match in matches:
         inside = Span(*match.span(1))
         clause = _CLAUSE.search(text, max(0, match.start() - _LOOK_BACK), match.start())
         words = [Span(*word.span()) for word in _WORD.finditer(text, *clause.span())] if clause else []

@@ -11,7 +11,6 @@ from spanlore.core.document import Document, Span
 from spanlore.text.words import without_surrogates
 
 PARAGRAPH_BREAK = regex.compile(r"(?>\r\n|[\n\r])[^\S\n\r]*+[\n\r]|[\f\u2029]")
-_LINE_BREAK = regex.compile(r"\r\n?")
 _STRETCH = 5000
 
 
@@ -20,7 +19,7 @@ def sentence_starts(text: str) -> Iterator[int]:
     position = 0
     while position < len(text):
         stretch = without_surrogates(text[position : position + _STRETCH])
-        stretch = _LINE_BREAK.sub(lambda match: "\n".rjust(len(match[0])), stretch)
+        stretch = stretch.replace("\r\n", " \n").replace("\r", "\n")
         # The English rules add abbreviations to the sentence-final marks of every script.
         starts = [found["start_index"] for found in sentencex.get_sentence_boundaries("en", stretch)][1:]
         yield from (position + start for start in starts)
@@ -43,8 +42,10 @@ class Sentences:
             {0, len(text), *(gap.end() for gap in PARAGRAPH_BREAK.finditer(text)), *sentence_starts(text)}
         )
 
-    def around(self, span: Span, reach: int) -> Span:
+    def around(self, span: tuple[int, int], reach: int) -> Span:
         """The sentences that hold a span, up to `reach` characters either side of it."""
-        start = self._edges[bisect_right(self._edges, span.start) - 1]
-        end = self._edges[bisect_left(self._edges, span.end)]
-        return Span(max(start, span.start - reach), min(end, span.end + reach))
+        edges, (first, last) = self._edges, span
+        start, end = edges[bisect_right(edges, first) - 1], edges[bisect_left(edges, last)]
+        if end - start > reach:
+            start, end = max(start, first - reach), min(end, last + reach)
+        return Span(start, end)

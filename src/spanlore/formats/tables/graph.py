@@ -1,6 +1,7 @@
 """A document's relations between whole clusters, and their GraphML."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple, TextIO
 
 from spanlore.core.document import MARKS, Document, Relation, Span
@@ -44,7 +45,10 @@ def merged_graph(document: Document) -> tuple[list[Node], list[Edge]]:
     quotes, labels = Quotes(document), {entity.span: entity.label for entity in document.entities or ()}
     ids = {entity.span: link.id for entity in document.entities or () if (link := best_link(entity))}
     clustered = {mention for cluster in document.clusters or () for mention in cluster}
-    groups = [*map(sorted, document.clusters or ()), *([span] for span in set(document.spans()) - clustered)]
+    groups = [
+        *map(sorted, document.clusters or ()),
+        *([span] for span in set(replace(document, records=None).spans()) - clustered),
+    ]
     nodes: list[Node] = []
     node_of: dict[Span, Node] = {}
     for number, mentions in enumerate(sorted(filter(None, groups))):

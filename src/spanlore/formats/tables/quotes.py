@@ -11,11 +11,13 @@ class Quotes:
     def __init__(self, document: Document) -> None:
         self._text, self._sentences = without_surrogates(document.text), Sentences(document)
 
-    def text(self, span: Span) -> str:
+    def text(self, span: tuple[int, int]) -> str:
         """On one line."""
-        return " ".join(self._text[span.start : span.end].split())
+        return " ".join(self._text[span[0] : span[1]].split())
 
     def sentence(self, span: Span, other: Span | None = None) -> str:
         """Or the sentences, from one span to the other."""
-        covered = Span(min(span.start, other.start), max(span.end, other.end)) if other else span
-        return self.text(self._sentences.around(covered, _SENTENCE_REACH))
+        start, end = span
+        if other:
+            start, end = start if start < other[0] else other[0], end if end > other[1] else other[1]
+        return self.text(self._sentences.around((start, end), _SENTENCE_REACH))

@@ -4,13 +4,15 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from spanlore.core.document import Document, Entity, Relation, Span
+from spanlore.core.document import Document, Entity, Relation
 from spanlore.formats.tables.quotes import Quotes
 from spanlore.formats.tables.result_rows import candidate_columns
 from spanlore.text.words import without_surrogates
 
-# The number of the name at a span, by the label of its entity. A relation's argument has the label `None`.
-Numbers = Mapping[tuple[Span, str | None], int]
+Place = tuple[
+    tuple[int, int], str | None
+]  # a span and its entity's label, or `None` for a relation's argument
+Numbers = Mapping[Place, int]  # of names
 # Mentions with the same head, label and tail make one row. Last come the values of the kind's `place`.
 Mention = tuple[Entity | Relation, tuple[int, str, int], str, tuple[Any, ...]]
 

@@ -5,10 +5,10 @@ import sqlite3
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from spanlore.core.document import MARKS, Document, Span
+from spanlore.core.document import MARKS, Document
 from spanlore.formats.tables.quotes import Quotes
 from spanlore.formats.tables.result_rows import id_of
-from spanlore.tasks.facts.kinds import KINDS
+from spanlore.tasks.facts.kinds import KINDS, Place
 from spanlore.tasks.facts.merging import Names
 from spanlore.tasks.facts.naming import Naming
 from spanlore.tasks.facts.table import Table
@@ -16,7 +16,7 @@ from spanlore.text.words import without_surrogates
 
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
-PRAGMA cache_size = -16000;
+PRAGMA cache_size = -8000;
 CREATE TABLE documents (number INTEGER PRIMARY KEY, id, columns);
 """
 _COLUMNS = ("head", "label", "tail", "document", "document_name", "negated", "uncertain", "score", "sentence")
@@ -65,20 +65,24 @@ class Mentions:
         """The length of their table, whether or not it was kept."""
         return self._names.things()
 
-    def _numbers(self, document: Document, number: int, quotes: Quotes) -> dict[tuple[Span, str | None], int]:
-        name, numbered = Naming(document, quotes).name, self._names.number
-        numbers: dict[tuple[Span, str | None], int] = {}
+    def _numbers(self, document: Document, number: int, quotes: Quotes) -> dict[Place, int]:
+        naming, names = Naming(document, quotes), self._names
+        numbers: dict[Place, int] = {}
         entities, arguments = [], []
         for entity in document.entities or ():
-            span = entity.span
-            numbers[span, entity.label] = found = numbered(name(span, entity.label), number)
+            span, label = (entity.start, entity.end), entity.label
+            if naming.is_as_worded(entity):
+                found = names.number_of_wording(label, quotes.text(span))
+            else:
+                found = names.number(naming.name(entity.span, label), number)
+            numbers[span, label] = found
             numbers.setdefault((span, None), found)
             entities.append(found)
         for relation in document.relations or ():
-            for span in (relation.head, relation.tail):
-                if (span, None) not in numbers:
-                    numbers[span, None] = numbered(name(span), number)
-                arguments.append(numbers[span, None])
+            for end in (relation.head, relation.tail):
+                if not (found := numbers.get((end, None), 0)):
+                    found = numbers[end, None] = names.number(naming.name(end), number)
+                arguments.append(found)
         self._names.count(entities, arguments)
         return numbers
 

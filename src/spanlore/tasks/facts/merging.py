@@ -20,9 +20,9 @@ CREATE TABLE names (
 CREATE TABLE aliases (alias, meant, PRIMARY KEY (alias, meant)) WITHOUT ROWID;
 """
 _ADD = """
-INSERT INTO names (label, key, text, id, source, term_name, uses, is_entity) VALUES (?, ?, ?, ?, ?, ?, 0, 0)
-ON CONFLICT DO UPDATE SET uses = uses RETURNING number
+INSERT OR IGNORE INTO names (label, key, text, id, source, term_name, uses, is_entity) VALUES (?, ?, ?, ?, ?, ?, 0, 0)
 """
+_FIND = "SELECT number FROM names WHERE (label, key, text, id, source, term_name) = (?, ?, ?, ?, ?, ?)"
 _COUNT = "UPDATE names SET uses = uses + ?, is_entity = max(is_entity, ?) WHERE number = ?"
 _ALIKE = """
 SELECT * FROM names WHERE (label, key) IN (SELECT label, key FROM names GROUP BY 1, 2 HAVING count(*) > 1)
@@ -45,7 +45,7 @@ class Names:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db, self._uses, self._entities = db, Counter[int](), set[int]()
-        self._numbers: dict[Name, int] = {}
+        self._numbers: dict[Name | tuple[str, str], int] = {}
         db.executescript(_SCHEMA)
 
     def number(self, name: Name, document: int) -> int:
@@ -59,6 +59,13 @@ class Names:
             self._db.execute("INSERT OR IGNORE INTO aliases VALUES (?, ?)", (spelling, number))
         if not name.is_local:
             self._numbers[name] = number
+        return number
+
+    def number_of_wording(self, label: str, text: str) -> int:
+        """As `number`, and quicker, for a name that has nothing else."""
+        key = label, text
+        if not (number := self._numbers.get(key)):
+            number = self._numbers[key] = self._numbered(label, f"={name_key(text)}", text, _NO_TERM)
         return number
 
     def count(self, entities: list[int], arguments: list[int]) -> None:
@@ -90,7 +97,8 @@ class Names:
     def _numbered(self, label: str, key: str, text: str, term: Term) -> int:
         texts = (label, key, text, *term)
         safe = texts if "".join(texts).isascii() else tuple(map(without_surrogates, texts))
-        return int(self._db.execute(_ADD, safe).fetchone()[0])
+        added = self._db.execute(_ADD, safe)
+        return int((added.rowcount and added.lastrowid) or self._db.execute(_FIND, safe).fetchone()[0])
 
     def _same_things(self) -> Iterator[tuple[int, int]]:
         commonest_first = self._db.execute(_ALIKE)

@@ -1,6 +1,7 @@
 """What a document says about the thing that each of its spans names."""
 
 import re
+from functools import cached_property
 from typing import NamedTuple
 
 from spanlore.core.document import Document, Entity, Span
@@ -44,15 +45,16 @@ class Naming:
     """By a span's link, then by coreference, then by a defined abbreviation, and otherwise by its wording."""
 
     def __init__(self, document: Document, quotes: Quotes) -> None:
-        entities = document.entities or ()
-        self._text, self._sentence = quotes.text, quotes.sentence
-        self._has_entities = document.entities is not None
-        self._labels = {(entity.start, entity.end): entity.label for entity in reversed(entities)}
-        self._terms = {((e.start, e.end), e.label): _term_of(e) if e.links else None for e in entities}
+        self._text, self._sentence, self._entities = quotes.text, quotes.sentence, document.entities
         self._definitions = _definitions(document)
         self._main_mentions: dict[Span, Span] = {}
         for cluster in filter(None, document.clusters or ()):
             self._main_mentions |= dict.fromkeys(cluster, self._main_mention(sorted(cluster)))
+
+    def is_as_worded(self, entity: Entity) -> bool:
+        """Whether its label and wording alone name it, as they do most entities."""
+        span = entity.start, entity.end
+        return not (entity.links or span in self._definitions or span in self._main_mentions)
 
     def name(self, span: Span, label: str | None = None) -> Name:
         """Without `label`, as for a relation's argument, it is that of the first entity at the span."""
@@ -64,6 +66,14 @@ class Naming:
         is_namesake = name.label not in ("", main_name.label) and same_name(name.text, self._text(main))
         return name if is_namesake else main_name
 
+    @cached_property
+    def _labels(self) -> dict[Span, str]:
+        return {entity.span: entity.label for entity in reversed(self._entities or ())}
+
+    @cached_property
+    def _terms(self) -> dict[tuple[Span, str], Term | None]:
+        return {(entity.span, entity.label): _term_of(entity) for entity in self._entities or ()}
+
     def _without_coreference(self, span: Span, label: str | None = None) -> Name:
         label, wording = label or self._labels.get(span, ""), self._text(span)
         text, term = wording, self._terms.get((span, label))
@@ -72,7 +82,7 @@ class Naming:
         if forms and ((forms.long, label) in self._terms or (forms.whole, label) in self._terms):
             text = self._text(forms.long)
             term = term or next(filter(None, (self._terms.get((form, label)) for form in forms)), None)
-        is_local = self._has_entities and span not in self._labels
+        is_local = self._entities is not None and span not in self._labels
         return Name(label, text, term, wording if term or text != wording else None, is_local)
 
     def _main_mention(self, cluster: list[Span]) -> Span:
