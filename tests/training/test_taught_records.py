@@ -121,6 +121,12 @@ def test_redact_keeps_no_record_and_refuses_a_model_without_entities(mover, mode
         spanlore.redact(mover, ["Ben moved to Lulea."])
 
 
+def test_a_draft_says_that_it_has_no_records(mover, model):
+    notices = spanlore.Notices()
+    (draft,) = spanlore.draft([MOVES[0].text], models=[mover, model], notices=notices)
+    assert (draft.records, notices.count("records-undrafted")) == (None, 1)
+
+
 def test_a_file_without_a_role_did_not_look_for_it():
     every = roles_in([MOVES[0], move("Ben", "Ostby", " in 2021", when="2021")])
     narrowed = with_annotated_records(MOVES[0], roles_in(MOVES), every)

@@ -57,6 +57,10 @@ def draft(
     for number, given in enumerate(models, start=1):
         name = f"model {number}" if isinstance(given, Extractor) else os.fspath(given)
         model = asked_for_labels(model_of(given), entries)
+        if model.inventory.record_roles:
+            notices.add(
+                "records-undrafted", "Models whose records a draft leaves out; `extract` gives them", name
+            )
         drafters.append(ModelDrafter(name, model, mapped(model.inventory.labels, entries, name, notices)))
     if chat:
         drafters.append(
