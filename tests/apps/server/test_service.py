@@ -1,3 +1,4 @@
+import asyncio
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -6,7 +7,7 @@ import pytest
 from starlette.testclient import TestClient
 from support import SMALL, assert_same_results
 
-from spanlore import Notices
+from spanlore import Document, Notices
 from spanlore.apps.server import Project, batching
 from spanlore.apps.server.app import application
 from spanlore.formats.jsonl import from_record
@@ -44,6 +45,7 @@ def test_extract_health_and_docs(client, model):
     schema = client.get("/openapi.json").json()
     assert "/extract" in schema["paths"]
     assert "candidates" in schema["components"]["schemas"]["EntityRecord"]["properties"]
+    assert "records" in schema["components"]["schemas"]["DocumentRecord"]["properties"]
     assert "https://" not in client.get("/docs").text
 
 
@@ -58,6 +60,22 @@ def test_concurrent_requests_share_batches_and_equal_serial_ones(client, project
         replies = list(clients.map(lambda text: client.post("/extract", json={"texts": [text]}), texts))
     assert_same_results([documents(reply)[0] for reply in replies], list(map(model.extract, texts)))
     assert max(sizes) > 1
+
+
+def test_a_small_request_does_not_wait_for_the_whole_of_a_large_one(project, monkeypatch):
+    read = []
+    monkeypatch.setattr(project.models.in_use, "extract_many", lambda texts: read.extend(texts) or texts)
+    large, small = [Document(str(number)) for number in range(1000)], [Document("Ben")]
+
+    async def ask(texts):
+        return [document async for document in project.extract(texts)]
+
+    async def together():
+        return await asyncio.gather(ask(large), ask(small))
+
+    with ThreadPoolExecutor(1) as loop:  # a browser test may have left one running in this thread
+        assert loop.submit(asyncio.run, together()).result() == [large, small]
+    assert read.index(small[0]) < 200
 
 
 def test_a_full_queue_is_refused_while_health_answers(client, project, monkeypatch):

@@ -7,9 +7,11 @@ import uvicorn
 from spanlore.apps.server.app import application
 from spanlore.apps.server.guard import is_loopback
 from spanlore.apps.server.project import Project
+from spanlore.core.document import Document
 from spanlore.core.errors import SpanloreError
 
 __all__ = ["Project", "listening", "run"]
+_WARM_UP = Document("Ada Lovelace wrote to Charles Babbage.")
 
 
 def listening(host: str, port: int, token: str | None) -> socket.socket:
@@ -30,6 +32,7 @@ def listening(host: str, port: int, token: str | None) -> socket.socket:
 
 def run(project: Project, listener: socket.socket, token: str | None) -> None:
     config = uvicorn.Config(application(project, token), log_level="warning", access_log=False, ws="none")
+    project.extract.submit([_WARM_UP])  # a model builds much on first use, and nobody need wait for that
     try:
         uvicorn.Server(config).run(sockets=[listener])
     finally:

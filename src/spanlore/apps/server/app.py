@@ -47,12 +47,10 @@ def application(project: Project, token: str | None) -> FastAPI:
         """One document for each text, in order. Offsets count code points, end exclusive."""
         if len(body.texts) > MOST_TEXTS:
             raise HTTPException(413, f"There are over {MOST_TEXTS} texts. Send fewer at a time.")
-        found = await project.extract(list(map(Document, body.texts)))
-        records, model = (
-            [to_record(document.at_least(body.min_score)) for document in found],
-            project.models.in_use,
-        )
-        return Reply({"documents": records, "calibrated": bool(model and model.calibrated)})
+        found = project.extract(list(map(Document, body.texts)))
+        documents = [to_record(document.at_least(body.min_score)) async for document in found]
+        model = project.models.in_use
+        return Reply({"documents": documents, "calibrated": bool(model and model.calibrated)})
 
     @app.get("/health")
     async def health() -> Reply:

@@ -1,9 +1,9 @@
-"""One thread extracts, so that concurrent requests share batches."""
+"""One thread extracts, so that concurrent requests share batches, and a large one takes turns with the others."""
 
 import asyncio
 import queue
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from starlette.exceptions import HTTPException
 
 from spanlore.core.document import Document
+from spanlore.model.model import batches
 
 MOST_WAITING = 256
 MOST_CHARACTERS_WAITING = 32 << 20
@@ -31,18 +32,23 @@ class Batcher:
         self._turn = threading.Lock()
         threading.Thread(target=self._work, daemon=True).start()
 
-    async def __call__(self, documents: Sequence[Document]) -> list[Document]:
-        request = _Waiting(documents, sum(len(document.text) for document in documents), Future())
-        if self._requests >= MOST_WAITING or self._characters + request.characters > MOST_CHARACTERS_WAITING:
+    async def __call__(self, documents: Sequence[Document]) -> AsyncIterator[Document]:
+        characters = _characters_in(documents)
+        if self._requests >= MOST_WAITING or self._characters + characters > MOST_CHARACTERS_WAITING:
             raise HTTPException(
                 429, "Too many requests are waiting. Try again shortly.", {"retry-after": "1"}
             )
-        self._requests, self._characters = self._requests + 1, self._characters + request.characters
+        self._requests, self._characters = self._requests + 1, self._characters + characters
         try:
-            self._queue.put(request)
-            return await asyncio.wrap_future(request.answer)
+            for part in batches(documents):
+                for document in await asyncio.wrap_future(self.submit(part)):
+                    yield document
         finally:
-            self._requests, self._characters = self._requests - 1, self._characters - request.characters
+            self._requests, self._characters = self._requests - 1, self._characters - characters
+
+    def submit(self, documents: Sequence[Document]) -> Future[list[Document]]:
+        self._queue.put(waiting := _Waiting(documents, _characters_in(documents), Future()))
+        return waiting.answer
 
     def in_turn(self, extract: Extract, documents: Sequence[Document]) -> list[Document]:
         """For other threads, and other models: only one extracts at a time."""
@@ -71,3 +77,7 @@ class Batcher:
             return
         for request in batch:
             request.answer.set_result([next(found) for _ in request.documents])
+
+
+def _characters_in(documents: Iterable[Document]) -> int:
+    return sum(len(document.text) for document in documents)

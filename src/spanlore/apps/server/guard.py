@@ -3,6 +3,7 @@
 import base64
 import ipaddress
 from contextlib import suppress
+from functools import lru_cache
 from hmac import compare_digest
 from urllib.parse import urlsplit
 
@@ -48,7 +49,7 @@ class Guard:
         headers = Headers(scope=scope)
         host, origin = headers.get("host", ""), headers.get("origin")
         # Another site can point its own name at 127.0.0.1, and is then its own origin.
-        if not self._token and not is_loopback(_hostname(host)):
+        if not self._token and not _names_loopback(host):
             return _refused(403, "Without a token, this service answers only as localhost or 127.0.0.1.")
         by_link = scope["method"] == "GET" and headers.get("sec-fetch-mode") == "navigate"
         foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and not by_link
@@ -74,10 +75,11 @@ def _excess(scope: Scope, size: int) -> str | None:
     )
 
 
-def _hostname(host: str) -> str:
+@lru_cache(16)
+def _names_loopback(host: str) -> bool:
     with suppress(ValueError):
-        return urlsplit(f"//{host}").hostname or ""
-    return ""
+        return is_loopback(urlsplit(f"//{host}").hostname or "")
+    return False
 
 
 def _secret(headers: Headers) -> bytes:

@@ -123,7 +123,8 @@ def routes(project: Project) -> APIRouter:
     async def predict(body: Tasks) -> Reply:
         """A prediction for each task, with the labels that the project has."""
         texts, version = _texts_in(body.label_config), f"spanlore-{project.models.version}"
-        found = await project.extract([text.of(task) for task in body.tasks for text in texts])
+        asked = [text.of(task) for task in body.tasks for text in texts]
+        found = [document async for document in project.extract(asked)]
         return Reply({"results": [_prediction(texts, part, version) for part in batched(found, len(texts))]})
 
     @router.post("/webhook", status_code=201)

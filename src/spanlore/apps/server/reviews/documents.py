@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from starlette.exceptions import HTTPException
@@ -78,12 +79,25 @@ def remove(db: sqlite3.Connection, numbers: Sequence[int]) -> None:
 
 
 def unannotated(db: sqlite3.Connection, number: int) -> Document:
+    return from_record(json.loads(stored(db, number)), f"document {number}", Notices())
+
+
+def stored(db: sqlite3.Connection, number: int) -> str:
+    """Its line of JSONL, without annotations."""
     if not (row := db.execute("SELECT record FROM documents WHERE id = ?", (number,)).fetchone()):
         raise HTTPException(404, f"There is no document {number}. It may have been removed.")
-    return from_record(json.loads(row[0]), f"document {number}", Notices())
+    return str(row[0])
 
 
-def shown(db: sqlite3.Connection, number: int, document: Document) -> dict[str, Any]:
+@lru_cache(4)
+def _text_and_words(line: str) -> dict[str, Any]:
+    """A reviewer comes back to a long document for each of its sentences."""
+    document = from_record(json.loads(line), "", Notices())
+    return {"text": document.text, "words": Layout.of(document).words}
+
+
+def shown(db: sqlite3.Connection, number: int) -> dict[str, Any]:
+    text = _text_and_words(stored(db, number))
     query = (
         "SELECT id, start, end, state, version, reviewer, scope, content FROM sentences WHERE document = ?"
     )
@@ -97,7 +111,7 @@ def shown(db: sqlite3.Connection, number: int, document: Document) -> dict[str, 
     query = """SELECT id AS number, name, (SELECT max(id) FROM documents WHERE id < ?1) AS previous,
         (SELECT min(id) FROM documents WHERE id > ?1) AS next FROM documents WHERE id = ?1"""
     (place,) = rows(db, query, number)
-    return place | {"text": document.text, "words": Layout.of(document).words, "sentences": sentences}
+    return place | text | {"sentences": sentences}
 
 
 def counts(db: sqlite3.Connection) -> dict[str, int]:

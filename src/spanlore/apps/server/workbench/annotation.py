@@ -103,11 +103,11 @@ def routes(project: Project) -> APIRouter:
     ) -> Reply:
         """With a `position`, only the sentences around it get new predictions."""
         with reviews.reading() as db:
-            plain = documents.unannotated(db, number)
+            documents.stored(db, number)  # nobody is assigned to one that is gone
         assignments.assign(reviewer.name, Place(number, position or 0))
         project.preannotator.read_document(number, position)
         with reviews.reading() as db:
-            shown = documents.shown(db, number, plain)
+            shown = documents.shown(db, number)
         project.preannotator.read_ahead(number if position is None else None)
         others = [
             name for name, place in assignments.others(reviewer.name).items() if place.document == number
