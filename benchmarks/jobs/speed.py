@@ -115,11 +115,6 @@ def facts(run):
     return result
 
 
-def service(run):
-    arguments = (small_model(run), raw_text(run, "music", "test"), run.size(20_000))
-    return json.loads(run.python("benchmarks.scripts.service_load", *arguments)["stdout"])
-
-
 JOBS = {
     "speed-peers": arms(peers),
     "speed-students": arms(students, ("music", "ai", "conll")),
@@ -128,5 +123,4 @@ JOBS = {
     "speed-training": arms(training),
     "speed-large-job": arms(large_job),
     "speed-facts": arms(facts),
-    "speed-service": arms(service),
 }

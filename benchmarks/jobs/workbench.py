@@ -1,9 +1,9 @@
-"""How quickly the workbench answers a reviewer when it holds many documents."""
+"""How quickly the service answers programs, and the workbench a reviewer."""
 
 import json
 
 from benchmarks.inputs import raw_text
-from benchmarks.jobs.speed import small_model
+from benchmarks.jobs.speed import int8, small_model
 from benchmarks.runner import arms
 
 
@@ -14,4 +14,23 @@ def latency(run):
     return json.loads(run.python("benchmarks.scripts.workbench_latency", *arguments)["stdout"])
 
 
-JOBS = {"speed-workbench": arms(latency)}
+def quick_model(run):
+    """The quicker the model, the more the service's own work shows."""
+    return int8(run, small_model(run), "--max-loss", 0.05)
+
+
+def service(run):
+    arguments = (quick_model(run), raw_text(run, "music", "test"), run.size(5000))
+    return json.loads(run.python("benchmarks.scripts.service_load", *arguments)["stdout"])
+
+
+def routes(run, documents):
+    arguments = (quick_model(run), raw_text(run, "ai", "test"), run.size(documents))
+    return json.loads(run.python("benchmarks.scripts.route_times", *arguments)["stdout"])
+
+
+JOBS = {
+    "speed-workbench": arms(latency),
+    "speed-service": arms(service),
+    "speed-routes": arms(routes, (200, 2000)),
+}

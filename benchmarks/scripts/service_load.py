@@ -1,53 +1,66 @@
-"""`serve` against batch extraction: `python -m benchmarks.scripts.service_load MODEL TEXTS REQUESTS`"""
+"""`serve` against batch extraction: `python -m benchmarks.scripts.service_load MODEL TEXTS REQUESTS`
 
+The two take turns on the same texts, so that a change in the machine's load meets both.
+"""
+
+import asyncio
 import json
 import re
-import subprocess
 import sys
-import tempfile
-import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPConnection
+from collections import Counter
 from itertools import cycle
 
 import psutil
 
 import spanlore
-from benchmarks.scripts.timing import timed
+from benchmarks.scripts.serving import served
 
-CLIENTS, ROUNDS, COMPARED, BATCH = 16, 10, 400, 2000
+CLIENTS, ROUNDS, COMPARED = 16, 10, 100
 
 
-def client(port):
-    local = threading.local()
+async def asked(port, texts, clients):
+    """A request a text, over bare sockets: the clients share the cores with the service, and should take little."""
+    waiting, replies = iter(enumerate(texts)), {}
 
-    def ask(text):
-        if not hasattr(local, "connection"):
-            local.connection = HTTPConnection("127.0.0.1", port)
-        body = json.dumps({"texts": [text]}).encode()
-        local.connection.request("POST", "/extract", body, {"content-type": "application/json"})
-        return json.load(local.connection.getresponse())["documents"][0]
+    async def client():
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        for number, text in waiting:
+            body = json.dumps({"texts": [text]})
+            head = f"Host: 127.0.0.1\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+            writer.write(f"POST /extract HTTP/1.1\r\n{head}\r\n\r\n{body}".encode())
+            length = re.search(rb"content-length: (\d+)", await reader.readuntil(b"\r\n\r\n"))[1]
+            replies[number] = await reader.readexactly(int(length))
+        writer.close()
 
-    return ask
+    await asyncio.gather(*(client() for _ in range(clients)))
+    return [replies[number] for number in range(len(texts))]
 
 
 def load(server, port, model, texts):
-    replies, megabytes, size = [], [], -(-len(texts) // ROUNDS)
-    ask = client(port)
-    serial = list(map(ask, texts[:COMPARED]))
-    began = time.perf_counter()
-    with ThreadPoolExecutor(CLIENTS) as clients:
-        for start in range(0, len(texts), size):
-            replies += clients.map(ask, texts[start : start + size])
-            megabytes.append(psutil.Process(server.pid).memory_info().rss >> 20)
-    rate = len(texts) / (time.perf_counter() - began)
-    extractor = spanlore.load(model)
+    extractor, size = spanlore.load(model), -(-len(texts) // ROUNDS)
     extractor.extract(texts[0])
-    seconds, batch = timed(extractor.extract_many(texts[:BATCH]))
+    serial = asyncio.run(asked(port, texts[:COMPARED], 1))
+    replies, megabytes, wall, cpu = [], [], Counter(), Counter()
+
+    def timed(name, work):
+        began, own, served_so_far = time.perf_counter(), time.process_time(), sum(server.cpu_times()[:2])
+        result = work()
+        wall[name] += time.perf_counter() - began
+        cpu[name] += time.process_time() - own
+        cpu["service"] += sum(server.cpu_times()[:2]) - served_so_far
+        return result
+
+    for start in range(0, len(texts), size):
+        part = texts[start : start + size]
+        replies += timed("clients", lambda part=part: asyncio.run(asked(port, part, CLIENTS)))
+        timed("batch", lambda part=part: list(extractor.extract_many(part)))
+        megabytes.append(server.memory_info().rss >> 20)
+    assert all("documents" in json.loads(reply) for reply in replies)
     return {
-        "requests a second": round(rate, 1),
-        "share of batch throughput": round(rate * seconds / len(batch), 2),
+        "requests a second": round(len(texts) / wall["clients"], 1),
+        "share of batch throughput": round(wall["batch"] / wall["clients"], 2),
+        "CPU ms a text": {name: round(1000 * seconds / len(texts), 2) for name, seconds in cpu.items()},
         "compared with serial replies": len(serial),
         "with any difference": sum(one != other for one, other in zip(serial, replies, strict=False)),
         "megabytes after each tenth": megabytes,
@@ -57,14 +70,8 @@ def load(server, port, model, texts):
 def main(model, path, requests):
     sentences = cycle(document.text for document in spanlore.read(path))
     texts = [f"{next(sentences)} ({number})" for number in range(int(requests))]
-    with tempfile.TemporaryDirectory() as folder:
-        command = ["-m", "spanlore", "serve", model, "--port", "0", "--reviews", f"{folder}/reviews.sqlite"]
-        with subprocess.Popen([sys.executable, *command], stderr=subprocess.PIPE, text=True) as server:
-            try:
-                port = next(int(found[1]) for line in server.stderr if (found := re.search(r":(\d+)/", line)))
-                print(json.dumps(load(server, port, model, texts)))
-            finally:
-                server.terminate()
+    with served(model) as (server, port):
+        print(json.dumps(load(psutil.Process(server.pid), port, model, texts)))
 
 
 if __name__ == "__main__":

@@ -2,9 +2,7 @@
 
 import json
 import os
-import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from itertools import cycle, islice
@@ -13,6 +11,7 @@ from statistics import median, quantiles
 from playwright.sync_api import sync_playwright
 
 import spanlore
+from benchmarks.scripts.serving import served
 from spanlore import Document
 
 SENTENCES = 5  # in a document
@@ -63,23 +62,17 @@ def main(model, path, count, turns):
     documents = (Document("\n\n".join(islice(texts, SENTENCES)), number) for number in range(int(count)))
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         spanlore.write(documents, queue := f"{folder}/queue.jsonl")
-        command = ["serve", model, "--queue", queue, "--port", "0", "--reviews", f"{folder}/reviews.sqlite"]
-        with subprocess.Popen(
-            [sys.executable, "-m", "spanlore", *command], stderr=subprocess.PIPE, text=True
-        ) as server:
-            try:
-                address = next(
-                    found[0] for line in server.stderr if (found := re.search(r"http://\S+/", line))
-                )
-                browser = playwright.chromium.launch(
-                    executable_path=shutil.which("chromium"), args=["--disable-gpu"]
-                )
-                page = browser.new_page(viewport={"width": 1280, "height": 1400})
-                page.add_init_script(TIMER)
-                result = {mode: review(page, address, mode, int(turns)) for mode in ("whole", "sentences")}
-                print(json.dumps(result | {"load average": round(os.getloadavg()[0], 1)}))
-            finally:
-                server.terminate()
+        with served(model, "--queue", queue) as (_, port):
+            browser = playwright.chromium.launch(
+                executable_path=shutil.which("chromium"), args=["--disable-gpu"]
+            )
+            page, address = (
+                browser.new_page(viewport={"width": 1280, "height": 1400}),
+                f"http://127.0.0.1:{port}/",
+            )
+            page.add_init_script(TIMER)
+            result = {mode: review(page, address, mode, int(turns)) for mode in ("whole", "sentences")}
+            print(json.dumps(result | {"load average": round(os.getloadavg()[0], 1)}))
 
 
 if __name__ == "__main__":
