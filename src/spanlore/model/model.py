@@ -18,6 +18,7 @@ from spanlore.methods.catalogue import with_labels
 from spanlore.methods.protocol import Inventory, Predictor, Weights
 from spanlore.methods.settings import TrainingSettings
 from spanlore.methods.trainable import Method
+from spanlore.model.compiled import Compiled
 from spanlore.model.exported import Exported
 from spanlore.model.provenance import Provenance
 from spanlore.scoring.calibration import Calibration
@@ -68,7 +69,7 @@ class Model:
     attributes: Sequence[AttributeClassifier] = ()  # those that were learnt
 
     def __post_init__(self) -> None:
-        if not self.is_exported:
+        if not isinstance(self.weights, Exported | Compiled):
             self.method.encoder.set_precision(self.settings.precision)
 
     @property
@@ -81,7 +82,7 @@ class Model:
             raise SpanloreError(
                 "an exported model can only extract. Use the model that it was exported from."
             )
-        return cast(Method, self.weights)
+        return self.weights.method if isinstance(self.weights, Compiled) else cast(Method, self.weights)
 
     @property
     def settings(self) -> TrainingSettings:

@@ -15,6 +15,7 @@ from spanlore.core.output import PathLike
 from spanlore.methods.catalogue import with_labels
 from spanlore.methods.span.method import SpanMethod
 from spanlore.methods.trainable import Setup
+from spanlore.model.compiling import compiled
 from spanlore.model.extractor import Extractor, model_of
 from spanlore.model.model import Model
 from spanlore.scoring.attributes import boolean_attributes
@@ -123,7 +124,7 @@ def teach(
     calibration = fit_layers(
         zip(dev_documents, new.annotate(dev_documents), strict=True), new.predictor.symmetric, notices
     )
-    return Extractor(replace(new, calibration=calibration), notices)
+    return Extractor(compiled(replace(new, calibration=calibration), notices, dev_documents, old), notices)
 
 
 def _labels(documents: Iterable[Document]) -> set[str]:
