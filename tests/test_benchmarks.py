@@ -117,6 +117,8 @@ def toy(tmp_path_factory, encoder_of, model_folder):
     """A working folder with toy data, in which each encoder's name is the path of a tiny one."""
     folder = tmp_path_factory.mktemp("benchmarks")
     write_toy_data(folder / "data")
+    for script in sorted((ROOT / "tests/toy_data").glob("*.py")):  # each writes the data of further jobs
+        runpy.run_path(str(script))["write"](folder / "data")
     for name, family in ENCODERS.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).symlink_to(encoder_of(family))
@@ -162,8 +164,8 @@ def test_jobs_and_result_files_match():
 
 
 def test_the_docs_name_every_job():
-    page = (ROOT / "docs/benchmarks.md").read_text()
-    assert [job for job in JOBS if f"`{job}`" not in page] == []
+    pages = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    assert [job for job in JOBS if f"`{job}`" not in pages] == []
 
 
 def test_a_stopped_job_resumes_and_a_finished_one_is_skipped(tmp_path, monkeypatch, capsys):

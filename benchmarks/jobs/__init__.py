@@ -1,35 +1,15 @@
-"""Every job by name. A job is its arms by name, and an arm is a function from a `Run` to its figures."""
+"""Every job by name, from the `JOBS` of each module here.
 
-from benchmarks.jobs import (
-    entities,
-    improving,
-    lookup,
-    negation,
-    records,
-    redaction,
-    relations,
-    speed,
-    tagger,
-    template,
-    terms,
-    workbench,
-)
+A job is its arms by name, and an arm is a function from a `Run` to its figures.
+"""
 
-JOBS = {
-    name: job
-    for module in (
-        entities,
-        lookup,
-        improving,
-        terms,
-        relations,
-        records,
-        negation,
-        redaction,
-        tagger,
-        template,
-        speed,
-        workbench,
-    )
-    for name, job in module.JOBS.items()
-}
+from importlib import import_module
+from pkgutil import iter_modules
+
+_LISTED = [
+    job
+    for module in iter_modules(__path__)
+    for job in import_module(f"{__name__}.{module.name}").JOBS.items()
+]
+JOBS = dict(_LISTED)
+assert len(JOBS) == len(_LISTED), "two jobs have one name"
