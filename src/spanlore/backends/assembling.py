@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
-import numpy as np
 import onnx
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
@@ -58,29 +58,27 @@ def _multiplies(node: NodeProto, layers: Mapping[str, int]) -> bool:
 
 def _nodes(
     product: Product, source: str, targets: list[str], constants: dict[str, TensorProto]
-) -> list[NodeProto]:
-    def constant(role: str, values: Any) -> str:
-        name = f"{role} of {targets[0]}"
-        constants[name] = numpy_helper.from_array(np.asarray(values), name)
+) -> Iterator[NodeProto]:
+    """The input is quantised once for all. One product for all would gain less than splitting its result costs."""
+
+    def constant(name: str, values: NDArray[Any]) -> str:
+        constants[name] = numpy_helper.from_array(values, name)
         return name
 
-    inner, whole = f"before {targets[0]}", f"with {targets[0]}" if targets[1:] else targets[0]
-    weights, bias = constant("weights", product.weights), constant("bias", product.bias)
-    if product.scales is None:
-        nodes = [
-            helper.make_node("MatMul", [source, weights], [inner]),
-            helper.make_node("Add", [inner, bias], [whole]),
-        ]
-    else:
-        given = [inner, weights, constant("scales", product.scales), "", bias]
-        nodes = [
-            helper.make_node("Mul", [source, constant("factors", product.factors)], [inner]),
-            helper.make_node("DynamicQuantizeMatMul", given, [whole], domain=_CONTRIBUTED),
-        ]
-    if targets[1:]:
-        sizes = constant("sizes", np.array(product.sizes, np.int64))
-        nodes.append(helper.make_node("Split", [whole, sizes], targets, axis=-1))
-    return nodes
+    smoothed, integers, scale, zero = (f"{source} {role}" for role in ("smoothed", "uint8", "scale", "zero"))
+    if product.factors is not None:
+        yield helper.make_node("Mul", [source, constant(f"{source} factors", product.factors)], [smoothed])
+        yield helper.make_node("DynamicQuantizeLinear", [smoothed], [integers, scale, zero])
+    for target, ends in zip(targets, pairwise([0, *accumulate(product.sizes)]), strict=True):
+        weights = constant(f"{target} weights", product.weights[:, slice(*ends)])
+        bias = constant(f"{target} bias", product.bias[slice(*ends)])
+        if product.scales is None:
+            yield helper.make_node("MatMul", [source, weights], [f"{target} product"])
+            yield helper.make_node("Add", [f"{target} product", bias], [target])
+        else:
+            scales = constant(f"{target} scales", product.scales[slice(*ends)])
+            given = [integers, weights, scale, scales, zero, "", bias]
+            yield helper.make_node("MatMulIntegerToFloat", given, [target], domain=_CONTRIBUTED)
 
 
 def _models(
@@ -92,7 +90,10 @@ def _models(
     made = [{name for node in nodes for name in node.output} for nodes in stages]
     taken = [set(_inputs(nodes)) - own for nodes, own in zip(stages, made, strict=True)]
     wanted = {value.name for value in graph.output}.union(*taken)
-    opsets = [*whole.opset_import, helper.make_opsetid(_CONTRIBUTED, 1)]
+    opsets = [
+        *(own for own in whole.opset_import if own.domain != _CONTRIBUTED),
+        helper.make_opsetid(_CONTRIBUTED, 1),
+    ]
     for nodes, its_inputs, its_outputs in zip(stages, taken, made, strict=True):
         stage = helper.make_model(
             onnx.GraphProto(name="stage"), opset_imports=opsets, ir_version=whole.ir_version

@@ -10,6 +10,7 @@ import os
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from itertools import accumulate, chain, islice
 from typing import Any, TypeVar
 
@@ -102,6 +103,10 @@ class Graph:
         self._stages = list(map(_Stage, stages))
         names = [name for stage in self._stages for name in stage.outputs if name.startswith("output")]
         self._outputs = [f"output{at}" for at in range(len(names))] or self._stages[-1].outputs[:1]
+        last_use = {
+            name: stage for stage in self._stages for name in stage.inputs if name not in self._outputs
+        }
+        self._spent = [[name for name in last_use if last_use[name] is stage] for stage in self._stages]
         self._defaults: dict[str, NDArray[Any]] = {}
         for given in chain(*(stage.session.get_inputs() for stage in self._stages)):
             if given.name == WORD_TABLE:
@@ -115,18 +120,21 @@ class Graph:
     def __call__(self, examples: Iterable[Arrays]) -> list[list[Vectors]]:
         """The outputs of each."""
         known = [self._defaults | {f"input{at}": own for at, own in enumerate(arrays)} for arrays in examples]
-        for stage in self._stages:
+        for stage, spent in zip(self._stages, self._spent, strict=True):
             for values in known:
                 values.update(stage(values))
+                for name in spent:
+                    del values[name]
         return [[values[name] for name in self._outputs] for values in known]
 
 
 class _Stage:
     def __init__(self, graph: bytes) -> None:
+        _share_one_arena()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # it would keep a plan for every length of input
-        options.enable_cpu_mem_arena = False  # every stage would have one of its own
+        options.add_session_config_entry("session.use_env_allocators", "1")
         options.log_severity_level = 3
         self.session = onnxruntime.InferenceSession(
             graph, options, providers=["CPUExecutionProvider"], disabled_optimizers=_SLOW_FUSIONS
@@ -137,6 +145,14 @@ class _Stage:
     def __call__(self, values: Mapping[str, NDArray[Any]]) -> Iterable[tuple[str, NDArray[Any]]]:
         given = {name: values[name] for name in self.inputs}
         return zip(self.outputs, self.session.run(self.outputs, given), strict=True)
+
+
+@cache
+def _share_one_arena() -> None:
+    """Every stage would keep memory of its own. With no arena, faulting memory in costs a tenth of the time."""
+    kind, place = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, onnxruntime.OrtMemType.DEFAULT
+    memory = onnxruntime.OrtMemoryInfo("Cpu", kind, 0, place)
+    onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
 
 
 def cores() -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -59,8 +60,10 @@ def read_keeping(encoder: Encoder, inputs: Sequence[Block], types: Tensor | None
     ids, kinds, *_ = _joined(encoder, (encoder_inputs([block]) for block in inputs))
     plan = Packing.of([[length] for length in lengths], True, encoder.device)
     vectors = encoded(encoder, ids, kinds, types, plan, kept).cpu().split(lengths)
-    pasts = zip(*(torch.split_with_sizes_copy(own, lengths, 2) or () for own in kept), strict=True)
-    return map(Reading, inputs, map(Tensor.numpy, vectors), pasts)
+    layers: list[Any] = [torch.split_with_sizes_copy(own, lengths, 2) for own in kept]
+    return (
+        Reading(inputs[at], own.numpy(), [layer[at] for layer in layers]) for at, own in enumerate(vectors)
+    )
 
 
 def read_behind(

@@ -158,8 +158,13 @@ def _attention(
 ) -> Tensor:
     if mask is not None and torch.jit.is_tracing():  # with a mask of booleans, the graph would look for NaNs
         mask = torch.where(mask, 0.0, -torch.inf)
-    output = nn.functional.scaled_dot_product_attention(query, key, value, mask, dropout, scale=scale)
-    return output.transpose(1, 2)
+    attend = partial(
+        nn.functional.scaled_dot_product_attention, attn_mask=mask, dropout_p=dropout, scale=scale
+    )
+    if not query.is_cpu:
+        return attend(query, key, value).transpose(1, 2)
+    with torch.autocast("cpu", enabled=False):  # in bfloat16, a kernel is compiled for each new length
+        return attend(query.float(), key.float(), value.float()).transpose(1, 2)
 
 
 def _within(reach: int | None, positions: Tensor, seen: Tensor, mask: Tensor | None) -> Tensor | None:

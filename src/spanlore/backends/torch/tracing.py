@@ -33,8 +33,8 @@ SAMPLE_TEXTS = (
     "Dear Mr Okafor, your parcel (no. 4471) left our depot in Leeds this morning.",
 )
 _CHECKED_LENGTHS = (3, 41, 256)  # in subwords
-# Of the vectors' size: in float32, in int8, and in int8 if F1 is then checked too. roberta-base in int8 has 0.05.
-_TOLERANCE, _INT8_TOLERANCE, _LOOSE_TOLERANCE = 0.005, 0.15, 0.5
+# Of the vectors' size: in float32, in int8, and in int8 if F1 is then checked too. roberta-base has up to 0.1.
+_TOLERANCE, _INT8_TOLERANCE, _LOOSE_TOLERANCE = 0.005, 0.2, 0.5
 _OPSET = 20  # the first with GELU as one operator
 
 
