@@ -9,7 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 
 from spanlore.backends.files import ENCODER, FACTS, TOKENIZER, WORD_TABLE, Files, read_files
@@ -73,8 +72,6 @@ def traced(
         results = probe.predict(documents)
     if hasattr(probe, "exercise"):
         probe.exercise()
-    elif recorder.one_way:  # the probe may have had no unsure name
-        recorder.run("prompts", np.zeros((2, method.encoder.width), np.float32))
     blocks = model.keys is not None or recorder.one_way
     encoder = encoder or encoder_graphs(recorder, inputs, blocks, checked_later)
     return Traced({**encoder, **recorder.layer_graphs()}, results)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from spanlore import formats
+from spanlore.backends.gpu import has_gpu
 from spanlore.core.configuration import checked_settings
 from spanlore.core.document import Document
 from spanlore.core.errors import Notices, SpanloreError
@@ -16,6 +17,9 @@ from spanlore.core.output import PathLike
 from spanlore.formats.tables.frames import texts_of
 from spanlore.knowledge.base import KnowledgeBase, store_of
 from spanlore.model.classifiers import is_classifier
+from spanlore.model.compiled import Compiled
+from spanlore.model.exported import Exported
+from spanlore.model.folder import check_target
 from spanlore.model.hub import local_folder
 from spanlore.model.model import Model
 from spanlore.model.provenance import sentences_of
@@ -101,7 +105,13 @@ class Extractor:
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write a folder that works offline and after a move. It includes the training examples; `export` does not."""
-        write_model(Path(path), self._model, overwrite)
+        model = self._model
+        check_target(Path(path), overwrite)
+        if not isinstance(model.weights, Compiled | Exported):
+            from spanlore.model.compiling import compiled  # which needs torch
+
+            model = compiled(model, self.notices)
+        write_model(Path(path), model, overwrite)
 
     def _pairs(self, documents: Iterable[Document], notices: Notices) -> Iterator[Pair]:
         gold, inputs = tee(documents)
@@ -149,6 +159,10 @@ def load(
     place = local_folder(path)
     model = read_classifier(place, str(path), changes) if is_classifier(place) else read_model(place, changes)
     notices = Notices()
+    if isinstance(model.weights, Compiled) and has_gpu():
+        notices.add(
+            "gpu", "Running the full weights on the GPU. An `export` runs on the CPU, and starts sooner."
+        )
     if labels:
         if model.is_exported or not model.inventory.worded:
             raise SpanloreError(

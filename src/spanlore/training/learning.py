@@ -6,8 +6,9 @@ from typing import Any
 
 from spanlore import formats
 from spanlore.core.errors import Notices
+from spanlore.model.compiling import compiled
 from spanlore.model.extractor import Extractor
-from spanlore.training.fitting import fit
+from spanlore.training.fitting import fit, say
 from spanlore.training.folds import cross_validate
 from spanlore.training.loop import is_main_process
 from spanlore.training.plan import Options, planned
@@ -48,6 +49,11 @@ def _learn(sources: Sequence[formats.Source], options: Options, pretraining: boo
     if validated:
         scores, calibration = validated
         trained = replace(trained, calibration=calibration, measurements={"cross_validation": scores})
+    if is_main_process():
+        trained = compiled(trained, slower := Notices(), plan.dev or [own.document for own in plan.drafts])
+        for notice in slower:
+            say(plan, str(notice))
+        notices.extend(slower)
     model = Extractor(trained, notices)
     if plan.output and is_main_process():
         model.save(plan.output, overwrite=options.overwrite)
