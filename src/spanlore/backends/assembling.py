@@ -90,10 +90,7 @@ def _models(
     made = [{name for node in nodes for name in node.output} for nodes in stages]
     taken = [set(_inputs(nodes)) - own for nodes, own in zip(stages, made, strict=True)]
     wanted = {value.name for value in graph.output}.union(*taken)
-    opsets = [
-        *(own for own in whole.opset_import if own.domain != _CONTRIBUTED),
-        helper.make_opsetid(_CONTRIBUTED, 1),
-    ]
+    opsets = [*whole.opset_import, helper.make_opsetid(_CONTRIBUTED, 1)]
     for nodes, its_inputs, its_outputs in zip(stages, taken, made, strict=True):
         stage = helper.make_model(
             onnx.GraphProto(name="stage"), opset_imports=opsets, ir_version=whole.ir_version
