@@ -1,14 +1,13 @@
 """The languages that a document may be in, and what a word means in them."""
 
-import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TypeVar
 
+from spanlore.text.language import is_plainly_english
+
 T = TypeVar("T")
-_ENGLISH_WORD = re.compile(r"\b(?:the|and|with|from|that|this|which|were|been|have|after)\b", re.IGNORECASE)
 _SAMPLE = 2000  # characters
-_WORDS_FOR_EACH = 12  # one English word in so many settles it
 _MARGIN = 3  # log odds within which another language is as likely as the best
 _MOST = 4
 
@@ -20,7 +19,7 @@ class Languages:
     @cached_property
     def likely(self) -> list[str]:
         """A short text may have several."""
-        if len(_ENGLISH_WORD.findall(self._sample)) * _WORDS_FOR_EACH >= len(self._sample.split()) > 2:
+        if is_plainly_english(self._sample):
             return ["en"]
         import py3langid  # its model takes half a second to load, which plain English is spared
         from babel.localedata import exists
