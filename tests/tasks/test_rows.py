@@ -1,8 +1,12 @@
 import datetime
+import json
+import re
+import shlex
 
 import openpyxl
 import pandas as pd
 import pytest
+from support import QUICK, WORKSHOP
 
 import spanlore
 from spanlore import Document, SpanloreError
@@ -105,7 +109,7 @@ def test_a_workbook_has_dates_and_numbers_of_its_own(place, tmp_path):
         book.active.append(row)
     book.save(tmp_path / "rows.xlsx")
     assert fields(place(tmp_path / "rows.xlsx")) == [
-        [("Date", "3 April 2021"), ("Age", "44"), ("Dose (mg)", "1,200 mg")]
+        [("Date", "3 April 2021"), ("Age", "44"), ("Dose (mg)", "1,200")]
     ]
 
 
@@ -138,6 +142,15 @@ def test_of_several_places_the_nearest_to_the_other_values_is_taken():
     record = one_row(text, drug="Aspirin", effect="Rash", sign="fever")
     assert [field.start for field in record.fields] == [
         text.index(word) for word in ("aspirin", "rash and", "fever")
+    ]
+
+
+def test_a_column_called_sentence_is_a_quote_only_if_it_holds_the_values():
+    text = "Rehn was charged. Rehn got two years."
+    assert [f.start for f in one_row(text, person="Rehn", sentence="Rehn got two years.").fields] == [18]
+    assert [f.role for f in one_row(text, person="Rehn", sentence="two years").fields] == [
+        "person",
+        "sentence",
     ]
 
 
@@ -205,3 +218,19 @@ def test_the_command_writes_what_the_function_gives(place, tmp_path, cli):
     written = spanlore.read(tmp_path / "train.jsonl")
     assert written == expected
     assert written[0].records[1].annotated_roles == ("drug", "effect")
+
+
+def test_the_how_to(cli, encoder, file, tmp_path, monkeypatch):
+    """Its own commands, with a tiny encoder, and on the year that it learnt from."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "examples").symlink_to(WORKSHOP.parent)
+    config = file("tiny.toml", "".join(f"{name} = {json.dumps(value)}\n" for name, value in QUICK.items()))
+    page = (WORKSHOP.parents[1] / "docs" / "records.md").read_text()
+    for line in re.search(r"```sh\n(.*?)```", page, re.S)[1].splitlines():
+        _, *words = shlex.split(line.replace("this-year", "last-year"))
+        tiny = ("--encoder", encoder, "--config", config, "--epochs", 8) if words[0] == "train" else ()
+        result = cli(*words, *tiny)
+        assert (result.code, "not found" in result.err) == (0, False)
+    header, *rows = openpyxl.load_workbook("repairs.xlsx")["records"].values
+    assert rows
+    assert {"document", "part", "score", "sentence"} <= set(header)

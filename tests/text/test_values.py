@@ -121,6 +121,21 @@ def test_a_language_has_its_own_words_and_no_other(template, written, value):
     assert value_of(written, template) == value
 
 
+@pytest.mark.parametrize(
+    ("around", "written", "value"),
+    [
+        ("€{} in all", "2,400", {"amount": 2400, "currency": "EUR"}),
+        ("US${} million", "1.2", {"amount": 1_200_000, "currency": "USD"}),
+        ("{} mg/kg daily", "5", {"amount": 5, "unit": "mg/kg"}),
+        ("{} in March", "5", {"amount": 5}),
+        ("{} M", "44", {"amount": 44}),
+        ("{} $5 notes", "3", {"amount": 3}),
+    ],
+)
+def test_bare_figures_take_the_symbol_beside_them(around, written, value):
+    assert value_of(written, ENGLISH.format(around)) == value
+
+
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(st.text("0123456789٣²., -/$%mgMay'", min_size=1, max_size=14))
 def test_any_text_gives_a_value_or_none(written):

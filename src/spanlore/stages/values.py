@@ -14,7 +14,7 @@ def with_values(document: Document) -> Document:
     values = Values(document.text)
 
     def typed(field: Field) -> Field:
-        value = None if field.value is not None else values.settled(field.text)
+        value = None if field.value is not None else values.at(field.span)
         return field if value is None else replace(field, value=value)
 
     records = [replace(record, fields=tuple(map(typed, record.fields))) for record in document.records]

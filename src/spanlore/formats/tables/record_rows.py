@@ -52,9 +52,7 @@ class RecordTable:
                 record, document, quotes
             )
             for role, fields in _by_role(record.fields).items():
-                typed = [
-                    values.settled(field.text) if field.value is None else field.value for field in fields
-                ]
+                typed = [values.at(field.span) if field.value is None else field.value for field in fields]
                 row[role] = _BETWEEN_VALUES.join(quotes.text(field.span) for field in fields)
                 row |= {f"{role} ({part})": cell for part, cell in _parts(fields, typed, ids).items()}
                 self._roles[role] = None

@@ -55,7 +55,7 @@ def write_xlsx(documents: Iterable[Document], path: Path, notices: Notices) -> N
 
 
 def _sheets(documents: Iterable[Document]) -> dict[str, Sheet | RecordTable]:
-    """One for each layer that a document has."""
+    """One for each layer that a document has. Beside records, there is no empty one of entities."""
     entities, triples, records = Sheet(ENTITY_COLUMNS), Sheet(TRIPLE_COLUMNS), RecordTable()
     layers = {"entities"}
     for number, document in enumerate(documents, start=1):
@@ -63,5 +63,7 @@ def _sheets(documents: Iterable[Document]) -> dict[str, Sheet | RecordTable]:
         triples.extend(triple_rows(document, number))
         records.add(document, number)
         layers.update(document.layers())
+    if "records" in layers and not entities:
+        layers.remove("entities")
     sheets: dict[str, Sheet | RecordTable] = {"records": records, "entities": entities, "relations": triples}
     return {name: sheet for name, sheet in sheets.items() if name in layers}

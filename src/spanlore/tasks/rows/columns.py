@@ -65,7 +65,7 @@ def columns_of(
         name for name in headings if name not in named and not _is_about_row(name, headings, rows, documents)
     ]
     trigger = next((name for name in free if _ANCHOR.fullmatch(heading_key(name))), None)
-    quote = next((name for name in free if heading_key(name) == QUOTE), None)
+    quote = next((name for name in free if _is_quote(name, rows)), None)
     label = label or _label_column(free, rows, notices)
     free = [name for name in free if name not in (label, trigger, quote)]
     said = _said_attributes(headings)
@@ -91,8 +91,10 @@ def _is_about_row(
     heading: str, headings: list[str], rows: Sequence[Found], documents: Sequence[Document]
 ) -> bool:
     """As what `facts` adds is: a score, a typed value, or one of the document's own columns."""
-    if {QUOTE, "score"} <= set(headings):
-        if heading in PLACE_COLUMNS or ((derived := DERIVED.fullmatch(heading)) and derived[1] in headings):
+    if (derived := DERIVED.fullmatch(heading)) and derived[1] in headings:
+        return True
+    if _is_from_facts(headings):
+        if heading in PLACE_COLUMNS:
             return True
         key = heading.removeprefix("source_")
         return f"source_{heading}" not in headings and any(
@@ -102,9 +104,25 @@ def _is_about_row(
     return all(value is not None and str(value).strip() == cell for value, cell in own)
 
 
+def _is_from_facts(headings: list[str]) -> bool:
+    return {"label", "score"} <= set(headings) and not {QUOTE, "anchor_start"}.isdisjoint(headings)
+
+
+def _is_quote(heading: str, rows: Sequence[Found]) -> bool:
+    """A sentence that holds its rows' values, and not one that a court passed."""
+
+    def holds_a_value(row: Found) -> bool:
+        values = (value.text for name, values in row.values.items() if name != heading for value in values)
+        return any(value.casefold() in row.cells[heading].casefold() for value in values)
+
+    return heading_key(heading) == QUOTE and 2 * sum(
+        holds_a_value(row) for row in rows if row.cells.get(heading)
+    ) > len(_cells(heading, rows))
+
+
 def _said_attributes(headings: list[str]) -> list[str]:
     """`facts` puts them between the marks and the score."""
-    is_ours = {QUOTE, "score", *MARKS} <= set(headings)
+    is_ours = _is_from_facts(headings) and MARKS[-1] in headings
     return headings[headings.index(MARKS[-1]) : headings.index("score")] if is_ours else []
 
 

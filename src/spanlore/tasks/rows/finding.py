@@ -81,10 +81,17 @@ class Finder:
                 spans[value].append(span)
                 if not isinstance(value, str) and (value.unit or value.currency):
                     bare = value._replace(unit="", currency="")
-                    spans[bare].append(span)
+                    spans[bare].append(self._figures(span, bare))
                     if value.unit == "%":
                         spans[bare._replace(amount=value.amount / 100)].append(span)
         return spans
+
+    def _figures(self, span: Span, number: Value) -> Span:
+        """They alone, if they are a word that says the number: 2400 is then placed in "€2,400" as 340 is in "€340"."""
+        for word in split_words(self._text, *span):
+            if number in self._values.readings(self._text[slice(*word)], by_others=True):
+                return word
+        return span
 
 
 class _Squeezed:

@@ -4,22 +4,27 @@ Each part gives every reading of what is written. What the rest of the document 
 settled only if one is left.
 """
 
-import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+import regex
+
 from spanlore.core.document import Span
 from spanlore.text.values.amounts import Amount, amount_readings, decimal_marks
 from spanlore.text.values.dates import date_orders, date_readings
 from spanlore.text.values.languages import Languages
+from spanlore.text.values.units import currency_of_sign, symbol_of
 from spanlore.text.words import split_words
 
 Value = Amount | str  # a date is in ISO form
 _LONGEST = 60  # characters
 _WORDS_BEFORE, _WORDS_AFTER = 2, 7  # that a value may have around its first digit
-_HYPHEN = re.compile(r"(?<=\w)[-‐‑‒–]")
+_HYPHEN = regex.compile(r"(?<=\w)[-‐‑‒–]")
+_FIGURES = regex.compile(r"\d+(?:[.,]\d+)*")
+_CURRENCY_BEFORE = regex.compile(r"\p{Lu}{0,2}\p{Sc} ?$")
+_NEXT_WORD = regex.compile(r" ?(\p{Sc}(?! ?\d)|[%‰]|°?\p{L}[\w/]*)")
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–−", "-") | {"’": "'"})
 
 
@@ -33,9 +38,9 @@ class Values:
     def is_english(self) -> bool:
         return self._languages.likely == ["en"]
 
-    def settled(self, written: str) -> dict[str, Any] | None:
+    def at(self, span: Span) -> dict[str, Any] | None:
         """As JSON holds it, or `None` for what is no value, or could be several."""
-        readings = self.readings(written)
+        readings = next(filter(None, map(self.readings, self._wordings(span))), set())
         if len(readings) != 1:
             return None
         value = readings.pop()
@@ -57,6 +62,18 @@ class Values:
     def places(self) -> list[tuple[Span, set[Value]]]:
         """Of every value that has a digit, each as long as it can be."""
         return list(self._places())
+
+    def _wordings(self, span: Span) -> list[str]:
+        """The fullest first. Bare figures take the currency or the unit's symbol that stands beside them."""
+        text, (start, end) = self._text, span
+        if not _FIGURES.fullmatch(text, start, end):
+            return [text[start:end]]
+        after = _NEXT_WORD.match(text, end)
+        stop = after.end() if after else end
+        if before := _CURRENCY_BEFORE.search(text, max(0, start - 5), start):
+            return [text[before.start() : stop], text[before.start() : end], text[start:end]]
+        is_measure = after and _is_clear_symbol(after[1].split("/")[0])
+        return [text[start:stop], text[start:end]] if is_measure else [text[start:end]]
 
     def _places(self) -> Iterator[tuple[Span, set[Value]]]:
         text, words, free = self._text, split_words(self._text), 0
@@ -89,6 +106,11 @@ class Values:
         """Money seldom has three decimals. "$1,200" is settled where the language too takes the comma for thousands."""
         largest, mark = max(amounts, key=lambda reading: abs(reading[0].amount))
         return {mark} if largest.currency and self._languages.decimal_marks == {mark} else set()
+
+
+def _is_clear_symbol(word: str) -> bool:
+    """A lone capital may be anything, as in "44 M"."""
+    return bool(currency_of_sign(word) or symbol_of(word)) and not (len(word) == 1 and word.isupper())
 
 
 def _allowed(readings: set[tuple[Any, str]], conventions: set[str] | None) -> list[Value]:
