@@ -154,6 +154,15 @@ def test_a_column_called_sentence_is_a_quote_only_if_it_holds_the_values():
     ]
 
 
+@pytest.mark.parametrize(
+    ("other", "found"), [("pain, cough", ["rash", "fever"]), ("pain; cough", ["rash, fever"])]
+)
+def test_the_other_rows_show_whether_a_comma_separates_values(other, found):
+    rows = [{"id": "d", "effect": cell} for cell in ("rash, fever", other)]
+    (document,) = place_rows([Document("First rash, fever. Then pain and cough.", id="d")], rows)
+    assert [field.text for field in document.records[0].fields] == found
+
+
 def test_the_anchor_is_the_role_that_tells_rows_apart():
     rows = [{"id": "d", "buyer": "Acme", "target": target} for target in ("Borg", "Cole")]
     (document,) = place_rows([Document("Acme bought Borg and then Cole.", id="d")], rows)

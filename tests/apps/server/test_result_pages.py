@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from support import linked, marked
 
 import spanlore
-from spanlore import Document, Entity, Link
+from spanlore import Document, Entity, Field, Link, Record, Span
 
 # The words of an element's text, without captions, from left to right.
 WORDS_AS_LAID_OUT = """(root) => {
@@ -70,6 +70,19 @@ def test_facts_are_sorted_and_searched_without_accents(shown, visit, served, tmp
         expect(heads).to_have_text([found])
     workbench.fill("#words", "jose")
     expect(workbench.locator("#document-list .quiet")).to_have_text(["José left Ostby."])
+
+
+def test_records_are_sorted_by_their_amounts_whatever_their_roles_are_called(shown, tmp_path):
+    def dosed(dose):
+        fields = Field("head", 0, 3), Field("evidence", 4, 4 + len(dose))
+        return Document(f"<b> {dose}", records=[Record("dosing", Span(0, 3), fields)])
+
+    spanlore.facts(map(dosed, ["20 mg", "1 g", "300 mg"]), output=tmp_path / "page.html")
+    page = shown()
+    page.click("th >> text=evidence (amount)")
+    expect(page.locator("td[data-column=evidence]")).to_have_text(["1 g", "300 mg", "20 mg"])
+    page.fill("#search", "300")
+    expect(page.locator("td[data-column=head]")).to_have_text(["<b>"])
 
 
 def test_the_graph_has_every_neighbour_and_follows_the_search(shown, tmp_path):

@@ -1,6 +1,6 @@
 """The values in each cell, and all the places that each has in its document."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -40,34 +40,28 @@ def found_rows(rows: Sequence[Row], documents: Sequence[Document]) -> list[Found
     by_document = defaultdict(list)
     for row in rows:
         by_document[row.document].append(row)
-    found, as_lists = [], []
+    found, lists = [], []
     for at, own in by_document.items():
         finder = Finder(documents[at].text)
         for row in own:
             values = {heading: _cell_values(heading, cell, finder) for heading, cell in row.cells.items()}
             found.append(Found(*row, values))
-            as_lists += [
-                (found[-1], heading, _parts(cell, _COMMA, finder))
-                for heading, cell in row.cells.items()
-                if _COMMA.search(cell) and heading_key(heading) != QUOTE
+            lists += [
+                (values, heading, _parts(cell, _COMMA, finder))
+                for heading, cell in _value_cells(row)
+                if _COMMA.search(cell) and not _is_one_date(cell)
             ]
-    # "rash, fever" may be in the text just so. It is two values in a table that has lists with commas, and no others.
-    marked = any(
-        _SEPARATOR.search(cell)
-        for row in rows
-        for name, cell in row.cells.items()
-        if heading_key(name) != QUOTE
-    )
-    listing = Counter(heading for row, heading, _ in as_lists if len(row.values[heading]) > 1)
-    for row, heading, parts in as_lists:
-        if (
-            listing[heading]
-            and not marked
-            and all(part.places for part in parts)
-            and not _is_one_date(row.cells[heading])
-        ):
-            row.values[heading] = parts
+    # The text may have "rash, fever" just so. It is two values where the column's other lists have commas too.
+    if not any(_SEPARATOR.search(cell) for row in rows for _, cell in _value_cells(row)):
+        listing = {heading for values, heading, _ in lists if len(values[heading]) > 1}
+        for values, heading, parts in lists:
+            if heading in listing and all(part.places for part in parts):
+                values[heading] = parts
     return found
+
+
+def _value_cells(row: Row) -> list[tuple[str, str]]:
+    return [(heading, cell) for heading, cell in row.cells.items() if heading_key(heading) != QUOTE]
 
 
 def _cell_values(heading: str, cell: str, finder: Finder) -> list[Value]:
