@@ -5,7 +5,7 @@ import json
 import spanlore
 from benchmarks.inputs import sample
 from benchmarks.runner import arms
-from benchmarks.spreadsheet import write_spreadsheet
+from benchmarks.spreadsheet import placement, write_spreadsheet
 
 FEW = 200
 
@@ -28,14 +28,15 @@ def whole(run, data_set):
 
 
 def few(run, given):
-    train = sample(run, part(run, "phee", "train"), FEW)
+    train, placed = sample(run, part(run, "phee", "train"), FEW), {}
     if given != "offsets":
         documents, table = run.work / "documents.jsonl", run.work / "rows.csv"
         if not table.exists():
             write_spreadsheet(spanlore.read(train), documents, table)
         complete = ["--complete"] if given == "complete-table" else []
-        train = run.output("train", "convert", documents, "--rows", table, *complete)
-    return f1s(run, run.train(train), part(run, "phee", "test"))
+        gold, train = train, run.output("train", "convert", documents, "--rows", table, *complete)
+        placed = {"placement": placement(spanlore.read(gold), spanlore.read(train))}
+    return f1s(run, run.train(train), part(run, "phee", "test")) | placed
 
 
 JOBS = {

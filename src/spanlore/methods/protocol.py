@@ -9,6 +9,7 @@ from spanlore.core.document import Document
 from spanlore.knowledge.sources import Knowledge
 from spanlore.methods.candidates import Overlap
 from spanlore.methods.settings import TrainingSettings
+from spanlore.scoring.calibration import Calibration
 from spanlore.text.affixes import affixes_in, without_affixes
 from spanlore.text.layout import Layout
 
@@ -42,6 +43,10 @@ class Inventory(BaseModel):
     def is_imported(self) -> bool:
         """Whether the model was trained elsewhere, and so has no method of ours to go on with."""
         return False
+
+    def usual_calibration(self) -> dict[str, Calibration]:
+        """By layer, what serves where no held-out data says better."""
+        return {}
 
     def asked_for(self, labels: Collection[str], alone: bool) -> Self:
         """With labels that it knows only by their words; `alone`, in place of the others, if the method can."""

@@ -46,9 +46,13 @@ class Extractor:
 
     @property
     def calibrated(self) -> bool:
-        """Whether scores were fitted to be probabilities, on a dev file or by cross-validation."""
+        """Whether the scores of every layer are probabilities."""
         inventory = self._model.inventory
-        given = {"entities": inventory.labels, "relations": inventory.relation_labels}
+        given = {
+            "entities": inventory.labels,
+            "relations": inventory.relation_labels,
+            "records": inventory.record_roles,
+        }
         layers = {layer for layer, labels in given.items() if labels}
         return bool(layers) and layers <= self._model.calibration.keys()
 

@@ -116,7 +116,13 @@ class Model:
         provenance = (
             self.provenance if keeps_examples else replace(self.provenance, trained_on=tuple, summary=None)
         )
-        return replace(self, weights=with_labels(self.method, labels, inventory), provenance=provenance)
+        calibration = self.calibration if inventory == self.inventory else {}
+        return replace(
+            self,
+            weights=with_labels(self.method, labels, inventory),
+            calibration=calibration,
+            provenance=provenance,
+        )
 
     def _sentence_encoder(self) -> SentenceEncoder | None:
         return self.sentences or SentenceEncoder.named(

@@ -6,6 +6,7 @@ from spanlore.core.document import Document
 from spanlore.core.errors import Notices
 from spanlore.scoring.calibration import Calibration
 from spanlore.scoring.partial import judged
+from spanlore.scoring.records import scored_fields
 from spanlore.scoring.relations import relation_key
 from spanlore.text.layout import Layout
 
@@ -30,6 +31,11 @@ def fit_layers(
             relations = {relation_key(relation, symmetric) for relation in gold.relations}
             outcomes.setdefault("relations", []).extend(
                 (r.score or 0, relation_key(r, symmetric) in relations) for r in predicted.relations
+            )
+        if gold.records is not None and predicted.records is not None:
+            fields = scored_fields(gold.records)
+            outcomes.setdefault("records", []).extend(
+                (score or 0, found in fields) for found, score in scored_fields(predicted.records).items()
             )
     maps = {}
     for layer, scored in outcomes.items():

@@ -27,7 +27,7 @@ class RecordScores:
         self._anchored.add(
             *([(r.anchor, f.span, f.role, r.label) for r in records for f in r.fields] for records in both)
         )
-        right, found = map(_fields, both)
+        right, found = map(scored_fields, both)
         self._fields.add(right, found)
         for item, score in found.items():
             if score is not None:
@@ -51,7 +51,7 @@ class RecordScores:
         }
 
 
-def _fields(records: Iterable[Record]) -> dict[tuple[Any, str], float | None]:
+def scored_fields(records: Iterable[Record]) -> dict[tuple[Any, str], float | None]:
     """Each with the highest `min_score` at which it is still given."""
     scores: dict[tuple[Any, str], float | None] = {}
     for record in records:

@@ -80,7 +80,8 @@ def fit(plan: Plan, notices: Notices) -> Model:
     # The best check has predicted the dev file already, unless it came before a resumption.
     since = trainer.checks_since_best
     found = checks[-1 - since] if since < len(checks) else list(model.annotate(dev))
-    calibration = calibration_for(plan, zip(dev, found, strict=True), model.predictor.symmetric, notices)
+    fitted = calibration_for(plan, zip(dev, found, strict=True), model.predictor.symmetric, notices)
+    calibration = model.inventory.usual_calibration() | fitted
     measurements = {"dev": dev_f1s(found)} if dev else {}
     return replace(model, calibration=calibration, measurements=measurements, attributes=attributes)
 

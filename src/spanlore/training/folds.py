@@ -38,7 +38,8 @@ def cross_validate(plan: Plan, folds: int, notices: Notices) -> tuple[Scores, di
             rest = [layout for layout in layouts if fold_of[layout.document.text] != fold]
             if not any(next(layout.document.spans(), None) for layout in rest):
                 raise SpanloreError("all the labelled spans lie in one fold. Label more documents.")
-            found = list(fit(replace(plan, corpora=[rest]), Notices()).annotate(held_out))
+            model = fit(replace(plan, corpora=[rest]), Notices())
+            found = list(replace(model, calibration={}).annotate(held_out))
             if saved and plan.output and is_main_process():
                 formats.write(found, saved, overwrite=True)
                 remove_run_files(plan.output, "*.safetensors")

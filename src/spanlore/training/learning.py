@@ -48,7 +48,9 @@ def _learn(sources: Sequence[formats.Source], options: Options, pretraining: boo
     trained = fit(plan, notices)
     if validated:
         scores, calibration = validated
-        trained = replace(trained, calibration=calibration, measurements={"cross_validation": scores})
+        trained = replace(
+            trained, calibration=trained.calibration | calibration, measurements={"cross_validation": scores}
+        )
     if is_main_process():
         trained = compiled(trained, slower := Notices(), plan.dev or [own.document for own in plan.drafts])
         for notice in slower:

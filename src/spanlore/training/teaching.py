@@ -121,7 +121,7 @@ def teach(
     if any(next(boolean_attributes(document), None) for document in merged):
         attributes = learnt_attributes(new.provenance.examples, new.settings, old.attributes, notices)
         new = replace(new, attributes=attributes)
-    calibration = fit_layers(
+    calibration = new.inventory.usual_calibration() | fit_layers(
         zip(dev_documents, new.annotate(dev_documents), strict=True), new.predictor.symmetric, notices
     )
     return Extractor(compiled(replace(new, calibration=calibration), notices, dev_documents, old), notices)

@@ -10,8 +10,13 @@ from spanlore.methods.candidates import OVERLAPS
 from spanlore.methods.protocol import Inventory
 from spanlore.methods.settings import TrainingSettings
 from spanlore.methods.span.relation_types import joined_types
+from spanlore.scoring.calibration import Calibration
 
-_ENOUGH_ENTITIES, _FEW_SENTENCES = 500, 400
+_ENOUGH_ENTITIES, _FEW_SENTENCES = 2000, 400
+_USUAL_CALIBRATION = {
+    "entities": Calibration(0.42, -0.1),
+    "records": Calibration(0.42, -0.1),
+}  # from dev files
 
 
 class SpanSettings(TrainingSettings):
@@ -105,6 +110,11 @@ class SpanInventory(Inventory):
     def roles(self) -> list[str]:
         return sorted({role for roles in self.record_roles.values() for role in roles})
 
+    def usual_calibration(self) -> dict[str, Calibration]:
+        """Fine-tuning makes a model about equally overconfident on any data."""
+        layers = {"entities": self.labels and not self.by_words, "records": self.record_roles}
+        return {layer: _USUAL_CALIBRATION[layer] for layer, is_given in layers.items() if is_given}
+
     def asked_for(self, labels: Collection[str], alone: bool) -> Self:
         """The classifier then says only whether a span is a name."""
         given = sorted({*labels, *(() if alone else self.labels)})
@@ -152,7 +162,7 @@ def entity_threshold(settings: SpanSettings, inventory: SpanInventory) -> float:
     """
     plain = settings.sampler == "none" and inventory.overlap == "flat" and not inventory.has_pairs
     share = min(1, inventory.entities_seen / _ENOUGH_ENTITIES) if plain else 1
-    return settings.threshold or max(0.03, 0.4 * share**2)
+    return settings.threshold or max(0.03, 0.4 * share)
 
 
 PRESETS: dict[str, dict[str, Any]] = {

@@ -10,7 +10,7 @@ from spanlore.methods.span.records.pairs import FIELD_WORDS
 from spanlore.methods.span.settings import SpanInventory
 from spanlore.text.layout import Layout
 
-_RECORD_THRESHOLD, _FIELD_THRESHOLD = 0.2, 0.3
+_RECORD_THRESHOLD, _FIELD_THRESHOLD = 0.03, 0.3  # low, since the first is before calibration
 
 
 @dataclass

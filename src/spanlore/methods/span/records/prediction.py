@@ -1,5 +1,6 @@
 """The likely anchors of a segment, and the likely fields of each, on any network."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from spanlore.methods.span.records.pairs import FIELD_WORDS, field_pairs
 from spanlore.methods.span.settings import SpanInventory
 from spanlore.text.layout import Layout
 
-_LEAST_ANCHOR, _LEAST_FIELD_LOGIT = 0.02, -4.0
+_LEAST_ANCHOR, _LEAST_FIELD_LOGIT = 0.005, -4.0
 
 
 class Nearby(NamedTuple):
@@ -46,7 +47,7 @@ def find_records(
         logits = field_logits(network, vectors, *pairs)
         for at, role in np.argwhere(logits > _LEAST_FIELD_LOGIT).tolist():
             item.fields.setdefault(
-                (Span(*spans[pairs.fields[at]].tolist()), role), 1 / (1 + np.exp(-logits[at, role].item()))
+                (Span(*spans[pairs.fields[at]].tolist()), role), 1 / (1 + math.exp(-logits[at, role].item()))
             )
     first = int(np.searchsorted(spans[:, 0], spans[-1, 1] - FIELD_WORDS))
     carried = {row - first: item for row, item in anchored.items() if row >= first}
