@@ -81,6 +81,14 @@ def test_gold_has_no_score_or_unseen_link_of_a_field_and_the_doubted_record_come
     assert (record.fields[0].score, record.fields[0].links) == (None, None)
 
 
+def test_the_facts_type_a_field_that_a_person_marked(ana):
+    ana.add(with_records("Tremor began on 5 mg.", ("reaction", "began", ("dose", "5 mg"))))
+    ana.check()
+    (row,) = map(json.loads, ana.client.get("/facts.jsonl").text.splitlines())
+    assert (row["dose"], row["checked"]) == ("5 mg", True)
+    assert {5, "mg"} <= {value for value in row.values() if isinstance(value, int | float | str)}
+
+
 def test_a_tables_columns_become_the_form(ana):
     row = replace(CASE.records[1], annotated_roles=("drug", "effect", "dose"))
     ana.add(Document(TEXT, records=[row], partial_records=True))

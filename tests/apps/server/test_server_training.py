@@ -5,15 +5,16 @@ import io
 import json
 import shutil
 import threading
-from itertools import pairwise
+from itertools import pairwise, product
 
 import pytest
-from reviewing import Reviewer, write_version_1
-from support import QUICK, SMALL, linked, marked, named
+from reviewing import Reviewer, with_records, write_version_1
+from support import PEOPLE, PLACES, QUICK, SMALL, linked, marked, named
 
 import spanlore
 from spanlore import Document
 from spanlore.apps.server import Project, models, preannotation, training
+from spanlore.formats.jsonl import to_record
 from spanlore.model.extractor import model_of
 
 TEXT = "Ben moved to Lulea."
@@ -194,6 +195,52 @@ def test_from_no_model_to_a_trained_one_and_its_facts(start):
         ("trained", 25, True),
         ("taught", 25, True),
     ]
+
+
+def move(who, where):
+    return with_records(f"{who} moved to {where}.", ("move", "moved", ("who", who), ("where", where)))
+
+
+def test_from_checked_records_to_proposed_ones_and_their_table(start, monkeypatch):
+    monkeypatch.setattr(preannotation, "CHUNK", 1)
+    ana, moves = start(None, epochs=30), [move(*pair) for pair in product(PEOPLE, PLACES[:3])]
+    ana.add(*moves, Document(f"{moves[0].text} {TEXT}", "new"))
+    for number in range(1, len(moves) + 1):
+        ana.check(number)
+    ana.ask("POST", "/train", {})
+    assert "F1 of records on" in ana.finished()["message"]
+    (served,) = ana.ask("POST", "http://127.0.0.1/extract", {"texts": [TEXT]})["documents"]
+    assert [field["text"] for field in served["records"][0]["fields"]] == ["Ben", "Lulea"]
+
+    ana.ask("PATCH", "/labels", {"kind": "roles of move", "name": "where", "new": "town"})
+    ana.ask("PATCH", "/labels", {"kind": "records", "name": "move", "new": "removal"})
+    (proposed,) = ana.sentences(len(moves) + 1)[1]["records"]
+    assert (proposed["label"], [field["role"] for field in proposed["fields"]]) == (
+        "removal",
+        ["who", "town"],
+    )
+    rows = list(csv.DictReader(io.StringIO(ana.client.get("/facts.csv").content.decode("utf-8-sig"))))
+    assert [(row["who"], row["town"], row["checked"]) for row in (rows[0], rows[-1])] == [
+        (PEOPLE[0], PLACES[0], "True"),
+        ("Ben", "Lulea", "False"),
+    ]
+    ana.ask("POST", "/teach")
+    assert not ana.finished()["failed"]
+    assert model_of(ana.project.models.in_use).inventory.record_roles == {"move": ["where", "who"]}
+
+
+def test_a_model_of_entities_is_taught_its_first_records(ana):
+    moves = [move(who, "Lulea") for who in PEOPLE[:4]]
+    ana.add(*(Document(each.text) for each in moves))
+    ana.ask("PUT", "/labels", {"kind": "records", "name": "move"})
+    for role in ("who", "where"):
+        ana.ask("PUT", "/labels", {"kind": "roles of move", "name": role})
+    for number, each in enumerate(moves, start=1):
+        ana.check(number, records=to_record(each)["records"])
+    ana.ask("POST", "/teach")
+    assert not (task := ana.finished())["failed"], task["message"]
+    assert ana.project.models.in_use.extract(moves[0].text).records == moves[0].records
+    assert extracted(ana) == [("Ben", "PER"), ("Lulea", "LOC")]
 
 
 @pytest.mark.parametrize("count", [20, 500])

@@ -125,7 +125,7 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("mouseup", (event) => {
   const span = isAtWork() && !event.target.closest("aside, header, button, select") && dragged();
   // A role that waits takes a single word out of a longer field.
-  const isOnWord = event.target.matches(".sentence") || (editor.role && !event.target.closest("mark:not(.field)"));
+  const isOnWord = event.target.matches(".sentence") || (editor.role && event.target.matches("mark.field") && !event.target.closest("mark:not(.field)"));
   if (!span || (span.start === span.end && !isOnWord)) return;
   getSelection().removeAllRanges();
   // A click takes the word under it, or else the one that ends there.
