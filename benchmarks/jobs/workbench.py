@@ -4,6 +4,7 @@ import json
 
 from benchmarks.inputs import raw_text
 from benchmarks.jobs.speed import int8, small_model
+from benchmarks.models import trained
 from benchmarks.runner import arms
 
 
@@ -19,8 +20,11 @@ def quick_model(run):
     return int8(run, small_model(run), "--max-loss", 0.05)
 
 
-def service(run):
-    arguments = (quick_model(run), raw_text(run, "music", "test"), run.size(5000))
+def service(run, size):
+    model = (
+        quick_model(run) if size == "small" else int8(run, trained(run, "plain", "music"), "--max-loss", 0.05)
+    )
+    arguments = (model, raw_text(run, "music", "test"), run.size(2000))
     return json.loads(run.python("benchmarks.scripts.service_load", *arguments)["stdout"])
 
 
@@ -31,6 +35,6 @@ def routes(run, documents):
 
 JOBS = {
     "speed-workbench": arms(latency),
-    "speed-service": arms(service),
+    "speed-service": arms(service, ("small", "base")),
     "speed-routes": arms(routes, (200, 2000)),
 }

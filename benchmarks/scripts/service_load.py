@@ -5,6 +5,7 @@ The two take turns on the same texts, so that a change in the machine's load mee
 
 import asyncio
 import json
+import os
 import re
 import sys
 import time
@@ -39,8 +40,9 @@ async def asked(port, texts, clients):
 
 def load(server, port, model, texts):
     extractor, size = spanlore.load(model), -(-len(texts) // ROUNDS)
-    extractor.extract(texts[0])
-    serial = asyncio.run(asked(port, texts[:COMPARED], 1))
+    warming = [f"First, {text}" for text in texts[:COMPARED]]
+    asyncio.run(asked(port, warming, CLIENTS))
+    list(extractor.extract_many(warming))
     replies, megabytes, wall, cpu = [], [], Counter(), Counter()
 
     def timed(name, work):
@@ -56,6 +58,7 @@ def load(server, port, model, texts):
         replies += timed("clients", lambda part=part: asyncio.run(asked(port, part, CLIENTS)))
         timed("batch", lambda part=part: list(extractor.extract_many(part)))
         megabytes.append(server.memory_info().rss >> 20)
+    serial = asyncio.run(asked(port, texts[:COMPARED], 1))
     assert all("documents" in json.loads(reply) for reply in replies)
     return {
         "requests a second": round(len(texts) / wall["clients"], 1),
@@ -64,12 +67,15 @@ def load(server, port, model, texts):
         "compared with serial replies": len(serial),
         "with any difference": sum(one != other for one, other in zip(serial, replies, strict=False)),
         "megabytes after each tenth": megabytes,
+        "load average": round(os.getloadavg()[0], 1),
     }
 
 
 def main(model, path, requests):
     sentences = cycle(document.text for document in spanlore.read(path))
-    texts = [f"{next(sentences)} ({number})" for number in range(int(requests))]
+    texts = [
+        f"{number} {next(sentences)}" for number in range(int(requests))
+    ]  # a repeated one would be cached
     with served(model) as (server, port):
         print(json.dumps(load(psutil.Process(server.pid), port, model, texts)))
 

@@ -3,6 +3,7 @@
 import asyncio
 import queue
 import threading
+import time
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
@@ -16,6 +17,7 @@ from spanlore.model.model import batches
 MOST_WAITING = 256
 MOST_CHARACTERS_WAITING = 32 << 20
 _CHARACTERS_AT_ONCE = 30_000
+_PATIENCE = 0.1  # how long to wait for more requests, as a share of the time that the last batch took
 Extract = Callable[[Sequence[Document]], Iterable[Document]]
 
 
@@ -28,7 +30,8 @@ class _Waiting(NamedTuple):
 class Batcher:
     def __init__(self, extract: Extract) -> None:
         self._extract, self._queue = extract, queue.SimpleQueue[_Waiting]()
-        self._requests = self._characters = 0  # touched only on the event loop
+        self._requests = self._characters = 0  # changed only on the event loop
+        self._clients = 0  # whose requests were open when the last batch was done
         self._turn = threading.Lock()
         threading.Thread(target=self._work, daemon=True).start()
 
@@ -56,12 +59,20 @@ class Batcher:
             return list(extract(documents))
 
     def _work(self) -> None:
+        deadline = 0.0
         while True:
-            batch = [self._queue.get()]
-            with suppress(queue.Empty):
-                while sum(request.characters for request in batch) < _CHARACTERS_AT_ONCE:
-                    batch.append(self._queue.get_nowait())
+            batch, began = self._gathered(deadline), time.monotonic()
             self._answer([request for request in batch if request.answer.set_running_or_notify_cancel()])
+            deadline = time.monotonic() + _PATIENCE * (time.monotonic() - began)
+
+    def _gathered(self, deadline: float) -> list[_Waiting]:
+        """Clients that were just answered soon ask again. A text alone costs twice as much as one among others."""
+        batch = [self._queue.get()]
+        with suppress(queue.Empty):
+            while sum(request.characters for request in batch) < _CHARACTERS_AT_ONCE:
+                wait = deadline - time.monotonic() if len(batch) < self._clients else 0
+                batch.append(self._queue.get(timeout=max(0, wait)))
+        return batch
 
     def _answer(self, batch: list[_Waiting]) -> None:
         try:
@@ -75,6 +86,7 @@ class Batcher:
                 for request in batch:
                     self._answer([request])
             return
+        self._clients = self._requests
         for request in batch:
             request.answer.set_result([next(found) for _ in request.documents])
 
