@@ -103,7 +103,7 @@ def _carry_over(
             r
             | {
                 "anchor": moved(r["anchor"], here),
-                "fields": [new for f in r["fields"] if (new := moved(f, pairs))],
+                "fields": [field for f in r["fields"] if (field := moved(f, pairs))],
             }
             for r in content["records"]
         ]
