@@ -108,6 +108,7 @@ def _migrate_span_model(stored: dict[str, Any], folder: Path) -> None:
                 settings["sentence_encoder"] = ""
     for name in _REMOVED_FROM_SPAN:
         settings.pop(name, None)
+    inventory["maps_scores"] = False  # any calibration was fitted without that
     inventory["worded"] = False  # only prompts read label words now
     inventory["label_mapping"] = inventory.pop("stand_ins", {})
     examples = folder / "examples.jsonl"

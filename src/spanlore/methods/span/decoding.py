@@ -11,7 +11,13 @@ from spanlore.methods.candidates import Found, compatible
 from spanlore.methods.span.pairing import as_spans
 from spanlore.methods.span.records.decoding import Anchored, records
 from spanlore.methods.span.relation_types import argument_labels, fits
-from spanlore.methods.span.settings import SpanInventory, SpanSettings, entity_threshold
+from spanlore.methods.span.settings import (
+    LABEL_MAP,
+    PRESENCE_MAP,
+    SpanInventory,
+    SpanSettings,
+    entity_threshold,
+)
 from spanlore.methods.span.term_features import Listed
 from spanlore.text.layout import Layout
 from spanlore.text.windows import Window
@@ -77,8 +83,13 @@ class Findings:
     def document(self) -> Document:
         inventory, characters = self.inventory, self.layout.characters
         entities = [
-            Entity(*characters(words), label, score=round(score, 6), evidence=self.evidence.get(words, ()))
-            for words, label, score, _ in self.entities(self.plausible())
+            Entity(
+                *characters(words),
+                label,
+                score=self._probability(score, presence),
+                evidence=self.evidence.get(words, ()),
+            )
+            for words, label, score, presence in self.entities(self.plausible())
         ]
         clusters = [
             list(map(characters, mentions))
@@ -94,6 +105,12 @@ class Findings:
         return (
             replace(document, relations=self._relations(document)) if inventory.relation_labels else document
         )
+
+    def _probability(self, score: float, presence: float) -> float:
+        """The network errs far more in how sure it is of a name than of its label, so each has its own map."""
+        if self.inventory.maps_scores:
+            score = (PRESENCE_MAP(presence) or 0) * (LABEL_MAP(score / presence) or 0)
+        return round(score, 6)
 
     def _relations(self, document: Document) -> list[Relation]:
         """A symmetric relation is given once, from the earlier span."""

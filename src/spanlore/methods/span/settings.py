@@ -13,10 +13,8 @@ from spanlore.methods.span.relation_types import joined_types
 from spanlore.scoring.calibration import Calibration
 
 _ENOUGH_ENTITIES, _FEW_SENTENCES = 2000, 400
-_USUAL_CALIBRATION = {
-    "entities": Calibration(0.42, -0.1),
-    "records": Calibration(0.42, -0.1),
-}  # from dev files
+# Fine-tuning makes a model overconfident in much the same way on any data. These were fitted on dev files.
+PRESENCE_MAP, LABEL_MAP, _FIELD_MAP = Calibration(0.23, 0.7), Calibration(0.68, -0.4), Calibration(0.25, 0.0)
 
 
 class SpanSettings(TrainingSettings):
@@ -81,6 +79,7 @@ class SpanInventory(Inventory):
     marks_capitals: bool = False
     # For a label that it learnt, its share in each that it gives.
     label_mapping: dict[str, dict[str, float]] = Field(default_factory=dict)
+    maps_scores: bool = True  # by `PRESENCE_MAP` and `LABEL_MAP`
     by_words: bool = (
         False  # whether it gives labels that it never learnt, and so leaves all labels to its prompts
     )
@@ -111,9 +110,11 @@ class SpanInventory(Inventory):
         return sorted({role for roles in self.record_roles.values() for role in roles})
 
     def usual_calibration(self) -> dict[str, Calibration]:
-        """Fine-tuning makes a model about equally overconfident on any data."""
-        layers = {"entities": self.labels and not self.by_words, "records": self.record_roles}
-        return {layer: _USUAL_CALIBRATION[layer] for layer, is_given in layers.items() if is_given}
+        """Decoding has mapped the entities' scores already."""
+        entities = (
+            {"entities": Calibration()} if self.labels and self.maps_scores and not self.by_words else {}
+        )
+        return entities | ({"records": _FIELD_MAP} if self.record_roles else {})
 
     def asked_for(self, labels: Collection[str], alone: bool) -> Self:
         """The classifier then says only whether a span is a name."""
@@ -149,6 +150,7 @@ class SpanInventory(Inventory):
                     {*self.single_roles, *new.single_roles}
                     - {role for one in (self, new) for role in one.roles if role not in one.single_roles}
                 ),
+                "maps_scores": True,
                 "entities_seen": self.entities_seen + new.entities_seen,
             }
         )
