@@ -84,6 +84,15 @@ def test_teaching_the_heads_keeps_the_encoders_files_also_when_the_folder_is_gon
     assert ("truck", "VEHICLE") in named(network.predict([CORRECTION])[0])
 
 
+def test_weights_that_were_written_over_are_not_mixed_with_loaded_ones(trained, folder, tmp_path):
+    model = spanlore.load(shutil.copytree(folder, tmp_path / "old"))
+    model.extract(TEXTS[0])
+    (tmp_path / "old" / "encoder" / "model.safetensors").write_bytes(b"other")
+    assert_same_results(results(model), results(trained), tolerance=0)
+    with pytest.raises(spanlore.SpanloreError, match="has changed since"):
+        model.save(tmp_path / "new")
+
+
 def test_a_tuned_encoder_gets_new_graphs(trained, folder, tmp_path):
     corrections = [marked(f"[Ben|PER] drove {number} [trucks|VEHICLE].") for number in range(40)]
     spanlore.teach(trained, corrections, max_loss=1, progress=False).save(tmp_path / "new")

@@ -32,7 +32,7 @@ def frozen_network(name: str, precision: str, cache: Path) -> FrozenNetwork:
         return network
     with suppress(OSError, SpanloreError), replacing(file) as draft, ZipFile(draft, "w") as archive:
         for own, content in graphs.items():
-            archive.writestr(own, content)
+            archive.writestr(own, content[:])
     return OnnxNetwork(graphs)
 
 

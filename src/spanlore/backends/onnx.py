@@ -38,18 +38,18 @@ class OnnxNetwork:
     """A layer's graph is in `NAME.onnx`, or in stages in `NAME-01.onnx` and so on."""
 
     def __init__(self, files: Files) -> None:
-        self.files, facts = files, json.loads(bytes(files[FACTS]))
+        self.files, facts = files, json.loads(bytes(files[FACTS][:]))
         self.positions: int = facts["positions"]
         self.width: int = facts["width"]
         self.fingerprint: str = facts["fingerprint"]
         self.precision: str = facts.get("precision", "float32")
         self._cores = cores()
         self._threads = ThreadPoolExecutor(self._cores)
-        tokenizer = self._threads.submit(Tokenizer.from_buffer, bytes(files[TOKENIZER]))
+        tokenizer = self._threads.submit(Tokenizer.from_buffer, bytes(files[TOKENIZER][:]))
         stages = defaultdict[str, list[bytes]](list)
         for name in sorted(name for name in files if name.endswith(".onnx")):
-            stages[name.removesuffix(".onnx").partition("-")[0]].append(bytes(files[name]))
-        self._graphs = {layer: Graph(own, files.get(WORD_TABLE, b"")) for layer, own in stages.items()}
+            stages[name.removesuffix(".onnx").partition("-")[0]].append(bytes(files[name][:]))
+        self._graphs = {layer: Graph(own, files.get(WORD_TABLE, b"")[:]) for layer, own in stages.items()}
         self.tokenizer = SubwordTokenizer(tokenizer.result())
 
     def read(self, examples: Iterable[Sequence[Block]]) -> Iterator[Vectors]:

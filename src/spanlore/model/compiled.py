@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from spanlore.backends.files import FACTS, TOKENIZER, WORD_TABLE, Files, tensor_in, write_files
+from spanlore.backends.files import FACTS, FULL_WEIGHTS, TOKENIZER, WORD_TABLE, Files, tensor_in, write_files
 from spanlore.backends.gpu import has_gpu
 from spanlore.knowledge.sources import Knowledge
 from spanlore.methods.protocol import Inventory, Predictor
@@ -34,9 +34,9 @@ class Compiled:
 
     @cached_property
     def exported(self) -> Exported:
-        table = json.loads(bytes(self.graphs[FACTS]))[TABLE_NAME]
+        table = json.loads(bytes(self.graphs[FACTS][:]))[TABLE_NAME]
         shared = {
-            WORD_TABLE: tensor_in(self.full[f"{folder.ENCODER}/model.safetensors"], table),
+            WORD_TABLE: tensor_in(self.full[f"{folder.ENCODER}/{FULL_WEIGHTS}"], table),
             TOKENIZER: self.full[f"{folder.ENCODER}/{TOKENIZER}"],
         }
         return Exported(self.name, self.settings, self.inventory, {**self.graphs, **shared})

@@ -20,7 +20,6 @@ from spanlore.core.document import Document
 from spanlore.core.errors import Notices, SpanloreError
 from spanlore.knowledge.meanings import SentenceEncoder
 from spanlore.methods.catalogue import KINDS
-from spanlore.model import folder
 from spanlore.model.compiled import TABLE_NAME, Compiled
 from spanlore.model.exported import Exported, on_onnxruntime
 from spanlore.model.model import Model
@@ -29,6 +28,7 @@ from spanlore.model.torch_weights import write_encoder, write_heads
 _CHECKED_CHARACTERS, _RECHECKED_CHARACTERS, _CHARACTERS_A_TEXT = 6000, 1200, 600
 _SURE = 0.7  # a result that scores less may come or go by rounding alone
 _DIFFERENCES, _DIFFERING_SHARE = 2, 0.03  # either is allowed
+_FAILED = {"passed": False}
 
 
 class Traced(NamedTuple):
@@ -43,14 +43,17 @@ def compiled(
 
     `earlier` is the model that it was taught from, whose encoder it may share.
     """
-    is_settled = isinstance(model.weights, Compiled | Exported) or "int8" in model.measurements
-    if is_settled or model.settings.precision != "auto" or KINDS[model.weights.name].predictor is None:
+    weights, has_failed = model.weights, model.measurements.get("int8") == _FAILED
+    if isinstance(weights, Compiled | Exported) or KINDS[weights.name].predictor is None:
+        return model
+    if has_failed or model.settings.precision != "auto":
         return model
     try:
         result, check = _compiled(model, dev or model.provenance.examples, _with_same_encoder(model, earlier))
-    except (SpanloreError, OSError) as error:
-        notices.add("full-weights", f"This model runs on torch, which is slower than int8, because {error}")
-        result, check = model, {"passed": False}
+    except Exception as error:  # whatever fails here, the training must not be lost
+        cause = error if isinstance(error, SpanloreError) else f"its graphs could not be made: {error!r}"
+        notices.add("full-weights", f"This model runs on torch, which is slower than int8, because {cause}")
+        result, check = model, _FAILED
     return replace(result, measurements=model.measurements | {"int8": check})
 
 
@@ -101,7 +104,7 @@ def _compiled(
         raise SpanloreError("a tagger's index of passages is made with the full weights.")
     texts = typical(documents, _RECHECKED_CHARACTERS if same else _CHECKED_CHARACTERS)
     graphs, expected = traced(model, texts, int8=not same, encoder=same and _encoder_files(same.graphs))
-    with TemporaryDirectory() as scratch, folder.reporting_os_errors():
+    with TemporaryDirectory() as scratch:
         write_heads(Path(scratch), model.method)
         if not same:
             write_encoder(Path(scratch), model.method, halved=True)
@@ -139,7 +142,7 @@ def _unshared(graphs: Files, model: Model) -> Files:
     table = next(
         name for name, own in encoder.named_parameters() if own is encoder.get_input_embeddings().weight
     )
-    facts = json.dumps(json.loads(bytes(graphs[FACTS])) | {TABLE_NAME: table}).encode()
+    facts = json.dumps(json.loads(bytes(graphs[FACTS][:])) | {TABLE_NAME: table}).encode()
     return {name: graphs[name] for name in graphs.keys() - {WORD_TABLE, TOKENIZER}} | {FACTS: facts}
 
 

@@ -80,8 +80,12 @@ def writing(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Path]
     check_target(folder, overwrite)
     with replacing(folder, overwrite=overwrite) as draft:
         draft.mkdir()
-        with reporting_os_errors():
+        try:
             yield draft
+        except SpanloreError:
+            raise
+        except Exception as error:  # safetensors and tokenizers report a full disk in their own kinds
+            raise OSError(str(error)) from error
         files = sorted(
             file for file in draft.rglob("*") if file.is_file() and file.name not in _TRAINING_TEXT
         )
@@ -92,17 +96,6 @@ def writing(folder: Path, manifest: Manifest, overwrite: bool) -> Iterator[Path]
             file.chmod((draft / MANIFEST).stat().st_mode)
         if (folder / MANIFEST).is_file():
             _link_users_files(folder, draft)
-
-
-@contextmanager
-def reporting_os_errors() -> Iterator[None]:
-    """safetensors and tokenizers report a full disk in their own kinds."""
-    try:
-        yield
-    except SpanloreError:
-        raise
-    except Exception as error:
-        raise OSError(str(error)) from error
 
 
 def remove(folder: Path) -> None:

@@ -63,11 +63,9 @@ def export(
 
 
 def _check_options(model: Model, int8: bool, max_loss: float, examples: bool | None, trainable: bool) -> None:
-    if (
-        KINDS[model.weights.name if isinstance(model.weights, Compiled) else model.method.name].predictor
-        is None
-        and not trainable
-    ):
+    if model.is_exported:
+        raise SpanloreError("an exported model can only extract. Use the model that it was exported from.")
+    if KINDS[model.weights.name].predictor is None and not trainable:
         raise SpanloreError(
             "a template model runs on torch only. Share it with --trainable, or `distill --encoder` it and export that."
         )
