@@ -52,5 +52,6 @@ def test_pretraining_makes_one_pass_over_a_large_corpus(monkeypatch, encoder, se
         "spanlore.training.learning.fit",
         lambda plan, *_: SimpleNamespace(settings=plan.settings, knowledge=None),
     )
+    monkeypatch.setattr("spanlore.training.learning.compiled", lambda model, *_: model)
     model = spanlore.pretrain([marked("[Ben|PER]")] * sentences, encoder=encoder)
     assert model._model.settings.epochs == epochs
