@@ -1,10 +1,11 @@
 """Entity F1, with and without pre-training."""
 
 import json
+from dataclasses import replace
 
 import spanlore
-from benchmarks.inputs import DOMAINS, as_typed, corpus, definitions, raw_text, sample, split
-from benchmarks.models import recipe_base, trained
+from benchmarks.inputs import DOMAINS, as_typed, definitions, raw_text, sample, split
+from benchmarks.models import on_small_encoder, recipe_base, trained
 from benchmarks.runner import arms
 
 METHODS = {
@@ -56,16 +57,38 @@ def chinese(run):
     return run.scores("evaluate", model, run.file("test", raw("test")))
 
 
+def small_encoder(run, domain):
+    """MiniLM has no language-model head, and so no prompts. It is set beside the schedule of larger data."""
+    train, test = split(run, domain, "train"), split(run, domain, "test")
+    return {
+        name: run.scores("evaluate", run.train(train, *on_small_encoder(run, **settings)), test)
+        for name, settings in (("default", {}), ("batches of 8", {"batch_size": 8, "threshold": 0.4}))
+    }
+
+
+def numbered_labels(run, domain):
+    """Labels called T1, T2 and so on, whose words say nothing."""
+    parts = {part: spanlore.read(split(run, domain, part)) for part in ("train", "test")}
+    labels = sorted({e.label for documents in parts.values() for d in documents for e in d.entities})
+
+    def numbered(document):
+        entities = [replace(e, label=f"T{labels.index(e.label) + 1}") for e in document.entities]
+        return replace(document, entities=entities)
+
+    train, test = (run.file(part, map(numbered, documents)) for part, documents in parts.items())
+    return run.scores("evaluate", run.train(train), test)
+
+
 def recipe(run, domain):
     train, dev, test = (split(run, domain, part) for part in ("train", "dev", "test"))
-    kb = run.knowledge_base(definitions(run), corpus(run, domain))
+    kb = run.knowledge_base(definitions(run))
     model = run.train(train, "--from", recipe_base(run), "--kb", kb, "--dev", sample(run, dev, DEV_SENTENCES))
     return run.scores("evaluate", model, test)
 
 
 def accurate(run, domain):
     preset = ("--preset", "accurate")
-    kb = run.knowledge_base(definitions(run), corpus(run, domain))
+    kb = run.knowledge_base(definitions(run))
     model = run.train(
         split(run, domain, "train"), "--from", recipe_base(run, 3000, *preset), "--kb", kb, *preset
     )
@@ -94,6 +117,8 @@ JOBS = {
     "no-prompts": arms(without_prompts, (*DOMAINS, "mit-restaurant")),
     "conll-200": arms(conll),
     "chinese": arms(chinese),
+    "small-encoder": arms(small_encoder, ["music"]),
+    "numbered-labels": arms(numbered_labels, ["music"]),
     "recipe": arms(recipe, DOMAINS),
     "accurate": arms(accurate, DOMAINS),
     "label-words": arms(label_words, DOMAINS),

@@ -1,6 +1,7 @@
 """Records: events from labelled text, and from a spreadsheet with no offsets."""
 
 import json
+from dataclasses import replace
 
 import spanlore
 from benchmarks.inputs import sample
@@ -24,7 +25,12 @@ def f1s(run, model, gold):
 
 
 def whole(run, data_set):
-    return f1s(run, run.train(part(run, data_set, "train")), part(run, data_set, "test"))
+    train = part(run, data_set, "train")
+    if (
+        data_set == "synthesis"
+    ):  # its relations would more than double the training, and are no part of a record
+        train = run.file("train", (replace(document, relations=None) for document in spanlore.read(train)))
+    return f1s(run, run.train(train), part(run, data_set, "test"))
 
 
 def few(run, given):
