@@ -14,7 +14,7 @@ from spanlore.scoring.calibration import Calibration
 
 _ENOUGH_ENTITIES, _FEW_SENTENCES = 2000, 400
 # Fine-tuning makes a model overconfident in much the same way on any data. These were fitted on dev files.
-PRESENCE_MAP, LABEL_MAP, _FIELD_MAP = Calibration(0.23, 0.7), Calibration(0.68, -0.4), Calibration(0.25, 0.0)
+PRESENCE_MAP, LABEL_MAP, _FIELD_MAP = Calibration(0.25, 0.85), Calibration(0.62, -0.38), Calibration(0.25, 0.0)
 
 
 class SpanSettings(TrainingSettings):
