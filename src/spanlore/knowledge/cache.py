@@ -20,9 +20,7 @@ class KeyCache:
         self._limit, self._lock = limit, threading.Lock()
         self._db = sqlite3.connect(":memory:")  # without the table, so it fails as a broken cache does
         with suppress(sqlite3.Error, OSError):
-            folder = Path(os.environ.get("SPANLORE_CACHE") or user_cache_path("spanlore"))
-            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-            file = folder / "keys-1.sqlite"
+            file = cache_folder() / "keys-1.sqlite"
             file.touch(mode=0o600)
             file.chmod(0o600)  # it holds users' text
             self._db = sqlite3.connect(file, timeout=1, check_same_thread=False)
@@ -65,6 +63,14 @@ class KeyCache:
             self._db.execute(
                 "DELETE FROM entries WHERE written <= (SELECT max(written) FROM entries) - ?", (self._limit,)
             )
+
+
+def cache_folder() -> Path:
+    """It is made, for the user alone, if it can be."""
+    folder = Path(os.environ.get("SPANLORE_CACHE") or user_cache_path("spanlore"))
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    return folder
 
 
 def _digest(text: str) -> bytes:

@@ -6,9 +6,10 @@ from itertools import chain
 
 import numpy as np
 
+from spanlore.backends.frozen import frozen_network
 from spanlore.backends.network import FrozenNetwork, Vectors
 from spanlore.core.errors import SpanloreError
-from spanlore.knowledge.cache import KeyCache
+from spanlore.knowledge.cache import KeyCache, cache_folder
 from spanlore.text.windows import Block
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -31,11 +32,8 @@ class SentenceEncoder:
         """The name "" stands for none."""
 
         def open_network() -> FrozenNetwork:
-            from spanlore.backends.torch.encoder import Encoder
-            from spanlore.backends.torch.runner import TorchFrozen
-
             try:
-                return TorchFrozen(Encoder(name), precision)
+                return frozen_network(name, precision, cache_folder())
             except SpanloreError as error:
                 raise SpanloreError(
                     f"{error} It compares names by meaning; --spelling-only does without."
