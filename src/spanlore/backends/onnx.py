@@ -30,7 +30,8 @@ onnxruntime.disable_telemetry_events()  # some Windows builds ignore the variabl
 _SLOW_FUSIONS = ["SkipLayerNormFusion"]  # on a CPU, several times slower than its two parts
 _SUBWORDS_A_THREAD = 400
 _TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16}
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 Arrays = Sequence[NDArray[Any]]
 
 

@@ -19,7 +19,7 @@ from spanlore.model.torch_weights import read_method
 TABLE_NAME = "word_table"  # among the graphs' facts: its name in the encoder's weights
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Compiled:
     """`full` has the encoder's and the heads' files. Its word table and tokenizer serve the `graphs` too."""
 

@@ -103,7 +103,9 @@ def _compiled(
     if model.keys:
         raise SpanloreError("a tagger's index of passages is made with the full weights.")
     texts = typical(documents, _RECHECKED_CHARACTERS if same else _CHECKED_CHARACTERS)
-    graphs, expected = traced(model, texts, int8=not same, encoder=same and _encoder_files(same.graphs))
+    graphs, expected = traced(
+        model, texts, int8=not same, encoder=_encoder_files(same.graphs) if same else None
+    )
     with TemporaryDirectory() as scratch:
         write_heads(Path(scratch), model.method)
         if not same:

@@ -11,7 +11,7 @@ from spanlore.methods.protocol import Inventory, Predictor
 from spanlore.methods.settings import TrainingSettings
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Exported:
     name: str
     settings: TrainingSettings

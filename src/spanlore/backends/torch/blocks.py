@@ -60,7 +60,8 @@ def read_keeping(encoder: Encoder, inputs: Sequence[Block], types: Tensor | None
     ids, kinds, *_ = _joined(encoder, (encoder_inputs([block]) for block in inputs))
     plan = Packing.of([[length] for length in lengths], True, encoder.device)
     vectors = encoded(encoder, ids, kinds, types, plan, kept).cpu().split(lengths)
-    layers: list[Any] = [torch.split_with_sizes_copy(own, lengths, 2) for own in kept]
+    split: Any = torch.split_with_sizes_copy  # views would hold the whole batch
+    layers = [split(own, lengths, 2) for own in kept]
     return (
         Reading(inputs[at], own.numpy(), [layer[at] for layer in layers]) for at, own in enumerate(vectors)
     )

@@ -233,7 +233,7 @@ def _check_vectors(module: _OneExample, graph: Graph, tolerance: float) -> None:
     for arrays in map(module.inputs, _CHECKED_LENGTHS):
         expected = module.outputs(*map(torch.from_numpy, arrays))[0].numpy()
         try:
-            difference = np.linalg.norm(graph([arrays])[0][0] - expected) / np.linalg.norm(expected)
+            difference = float(np.linalg.norm(graph([arrays])[0][0] - expected) / np.linalg.norm(expected))
         except Exception:  # onnxruntime's errors have no common base
             difference = np.inf
         if not difference <= tolerance:
