@@ -30,7 +30,7 @@ def assembled(
     model = onnx.shape_inference.infer_shapes(onnx.load_from_string(traced))
     graph, places = model.graph, {name: place for place, name in enumerate(layers)}
     constants = {tensor.name: tensor for tensor in graph.initializer}
-    sharing, maker = defaultdict[str, list[NodeProto]](list), {}
+    sharing, maker = defaultdict[str, list[NodeProto]](list), dict[str, str]()
     for node in graph.node:
         maker |= dict.fromkeys(node.output, node.op_type)
         if _multiplies(node, places):

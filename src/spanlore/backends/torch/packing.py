@@ -156,7 +156,9 @@ def _attend(
 def _attention(
     dropout: float, scale: float | None, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None
 ) -> Tensor:
-    if mask is not None and torch.jit.is_tracing():  # with a mask of booleans, the graph would look for NaNs
+    if (
+        mask is not None and torch.onnx.is_in_onnx_export()
+    ):  # with a mask of booleans, the graph would look for NaNs
         mask = torch.where(mask, 0.0, -torch.inf)
     attend = partial(
         nn.functional.scaled_dot_product_attention, attn_mask=mask, dropout_p=dropout, scale=scale
