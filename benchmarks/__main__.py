@@ -19,13 +19,17 @@ def main(arguments=None):
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--results", type=Path, default=Path(__file__).parent / "results")
     parser.add_argument("--work", type=Path, default=Path(__file__).parent / "work")
+    parser.add_argument(
+        "--peers", type=lambda path: Path(path).resolve(), help="holds the peers' environments"
+    )
+    parser.add_argument("--again", action="store_true", help="measure anew, with the same models")
     options = parser.parse_args(arguments)
     if not options.data.is_dir():
         parser.error(f"{options.data} is not a folder")
 
     folders = [folder.resolve() for folder in (options.data, options.work, options.results)]
     runs = [
-        Run(job, arm, seed, *folders, options.threads)
+        Run(job, arm, seed, *folders, options.threads, options.peers)
         for job, arms in JOBS.items()
         for arm in arms
         for seed in options.seeds
@@ -39,6 +43,8 @@ def main(arguments=None):
         if not matching:
             parser.error(f"no job matches {pattern!r}")
         chosen += matching
+    for run in chosen if options.again else ():
+        run.forget()
     for run in chosen:
         run.perform(JOBS[run.job][run.arm])
 

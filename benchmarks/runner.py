@@ -6,6 +6,7 @@ import os
 import platform
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import time
@@ -42,6 +43,7 @@ class Run:
     work_root: Path
     results: Path
     threads: int
+    peers: Path | None = None
     commands: list = field(default_factory=list)
 
     @property
@@ -57,6 +59,14 @@ class Run:
         """`None` until the arm has been run."""
         records = _load(self.results / f"{self.job}.json", [])
         return next((r for r in records if (r["arm"], r["seed"]) == (self.arm, self.seed)), None)
+
+    def forget(self):
+        """Its record and its own commands, so that it is measured again. The models that jobs share stay."""
+        shutil.rmtree(self.work, ignore_errors=True)
+        with FileLock(self.work_root / "results.lock"):
+            if record := self.record:
+                path = self.results / f"{self.job}.json"
+                _save(path, [other for other in _load(path, []) if other != record])
 
     def perform(self, measure, wait=False):
         """Without `wait`, an arm that another runner is busy with is left to it."""
@@ -134,26 +144,29 @@ class Run:
     def spanlore(self, *arguments):
         return self.python("spanlore", *arguments)
 
-    def python(self, module, *arguments, folder=None):
-        """Run a module, unless the log in `folder` has its outcome: its `stdout`, time and memory."""
+    def python(self, module, *arguments, folder=None, python=None):
+        """Run a module, unless the log in `folder` has its outcome: its `stdout`, time and memory.
+
+        `python` is that of another environment.
+        """
         command, folder = [module, *map(str, arguments)], folder or self.work
-        shown = f"python -m {self._shown(command)}"
+        shown = self._shown([python or "python", "-m", *command])
         with FileLock(folder / "commands.lock"):
             finished = _load(folder / "commands.json", {})
             if shown not in finished:
                 print(shown, flush=True)
-                finished[shown] = self.execute(command)
+                finished[shown] = self.execute(command, python)
                 _save(folder / "commands.json", finished)
         self.commands.append({"command": shown} | {k: v for k, v in finished[shown].items() if k != "stdout"})
         return finished[shown]
 
-    def execute(self, command):
+    def execute(self, command, python=None):
         """In a process of its own, with a cache that no other arm has warmed."""
         environment = os.environ | {"OMP_NUM_THREADS": str(self.threads), "SPANLORE_CACHE": str(self.work)}
         began = time.monotonic()
         with TemporaryFile("w+") as output:
             with subprocess.Popen(
-                [sys.executable, "-m", *command],
+                [python or sys.executable, "-m", *command],
                 stdout=output,
                 stderr=subprocess.PIPE,
                 env=environment,
@@ -175,7 +188,10 @@ class Run:
 
     def _shown(self, command):
         text = shlex.join(map(str, command))
-        return text.replace(str(self.work_root), "WORK").replace(str(self.data), "DATA")
+        places = {"WORK": self.work_root, "DATA": self.data} | ({"PEERS": self.peers} if self.peers else {})
+        for name, folder in sorted(places.items(), key=lambda place: -len(str(place[1]))):
+            text = text.replace(str(folder), name)
+        return text
 
     def _folder_for(self, *command):
         digest = hashlib.sha256(self._shown(command).encode()).hexdigest()[:10]

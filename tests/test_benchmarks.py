@@ -13,6 +13,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pytest
+import spacy
 from reviewing import program
 from support import NOTES, PEOPLE, PLACES, linked, marked
 
@@ -21,7 +22,10 @@ from benchmarks.__main__ import main
 from benchmarks.inputs import DOMAINS
 from benchmarks.jobs import JOBS
 from benchmarks.models import MIXTURE, SMALL_ENCODER
+from benchmarks.plot import picture
 from benchmarks.runner import Run
+from benchmarks.scripts import spacy_peer
+from benchmarks.scripts.contenders import KINDS
 from spanlore import Link
 
 ROOT = Path(__file__).parents[1]
@@ -37,7 +41,8 @@ ENCODERS = {
 }
 # Arms with these in their name differ from another only in the file that they read.
 OTHER_DATA = {"ai", "literature", "politics", "science", "mit-restaurant", "atis", "20", "50", "100"}
-PEERS = {"presidio"}  # which need an environment of their own
+# Arms and contenders that need an environment of their own.
+PEERS = {"presidio", "en_core_web_trf", "en_core_web_lg", "en_core_web_lg, tuned", "SpanMarker"}
 SENTENCES = [
     f"[{who}|person] left [Halvex|organisation] for [{where}|location] in [May|misc]."
     for who, where in product(PEOPLE, PLACES[:2])
@@ -50,7 +55,7 @@ class ToyRun(Run):
     def size(self, count):
         return 2
 
-    def execute(self, command):
+    def execute(self, command, python=None):
         verb = command[1] if command[0] == "spanlore" else None
         if verb in ("train", "pretrain", "distill"):
             command = [*command, "--epochs", "1"]
@@ -153,7 +158,8 @@ def test_a_job_gives_the_figures_of_its_record(job, toy):
         run.perform(JOBS[job][arm])
         given = figures(run.record["result"])
         # A toy model may find nothing, and then has no calibration error.
-        assert given.keys() >= {path for path in recorded.get(arm, ()) if "calibration_error" not in path}
+        unmeasured = {"calibration_error", *PEERS}
+        assert given.keys() >= {path for path in recorded.get(arm, ()) if unmeasured.isdisjoint(path)}
         assert all(math.isfinite(value) for value in given.values() if not isinstance(value, str | list))
 
 
@@ -166,6 +172,20 @@ def test_jobs_and_result_files_match():
 def test_the_docs_name_every_job():
     pages = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
     assert [job for job in JOBS if f"`{job}`" not in pages] == []
+
+
+def test_the_docs_show_the_recorded_speeds():
+    assert (ROOT / "docs/speed-peers.svg").read_text().strip() == picture()
+
+
+def test_a_peer_is_tuned_and_answers_from_another_process(tmp_path):
+    nlp, gold = spacy.blank("en"), [marked("The [Halvex|organisation] yard"), marked("[Ada|person]")]
+    nlp.add_pipe("ner")
+    nlp.initialize()
+    write(tmp_path / "train.jsonl", gold * 4)
+    spacy_peer.tune(nlp, tmp_path / "train.jsonl", 20, tmp_path / "tuned")
+    with KINDS["process"](f"{sys.executable},{spacy_peer.__name__},{tmp_path / 'tuned'}") as extract:
+        assert [found.entities for found in extract([d.text for d in gold])] == [d.entities for d in gold]
 
 
 def test_a_stopped_job_resumes_and_a_finished_one_is_skipped(tmp_path, monkeypatch, capsys):
@@ -193,3 +213,5 @@ def test_a_stopped_job_resumes_and_a_finished_one_is_skipped(tmp_path, monkeypat
     assert command["peak_megabytes"] > 0
     main(arguments)
     assert "done  probe/arm, seed 0" in capsys.readouterr().out
+    with pytest.raises(SystemExit, match="probe/arm failed"):  # since its input is gone
+        main([arguments[0], "probe", "--again", *arguments[1:]])

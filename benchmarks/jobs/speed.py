@@ -2,20 +2,17 @@
 
 import json
 import random
-from itertools import cycle, islice
+from collections import defaultdict
+from itertools import cycle, islice, product
 
 import spanlore
 from benchmarks.inputs import corpus, definitions, raw_text, split
-from benchmarks.models import QUICK, few_nerd_base, mixture, on_small_encoder, trained
+from benchmarks.models import mixture, on_small_encoder, trained
 from benchmarks.runner import arms, cost
 from spanlore import Document, Entity, Relation
 
-PIPELINE_EPOCHS, SPACY_EPOCHS = 15, 30  # the first is as many as `train` takes on 100 sentences
+STARTS = {1: 5, 400: 3}  # by the number of sentences
 MENTIONS_A_DOCUMENT = 10
-
-
-def music_model(run):
-    return run.train(split(run, "music", "train"), "--from", few_nerd_base(run, *QUICK))
 
 
 def small_model(run):
@@ -30,26 +27,6 @@ def int8(run, model, *options):
 def throughput(run, gold, rounds, contenders):
     named = (f"{name}={contender}" for name, contender in contenders.items())
     return json.loads(run.python("benchmarks.scripts.throughput", gold, rounds, *named)["stdout"])
-
-
-def peers(run):
-    tagger, spacy = run.work / "tagger", run.work / "spacy"
-    training = (split(run, "music", "train"), "roberta-base", run.size(PIPELINE_EPOCHS), tagger, "auto")
-    run.python("benchmarks.scripts.plain_loop", *training)
-    run.python(
-        "benchmarks.scripts.spacy_peer", raw_text(run, "music", "train"), run.size(SPACY_EPOCHS), spacy
-    )
-    model = music_model(run)
-    student = run.model("distill", model, "--kb", run.knowledge_base(corpus(run, "music")))
-    contenders = {
-        "pipeline": f"pipeline:{tagger}",
-        "tuned pipeline": f"tuned-pipeline:{tagger}",
-        "spaCy": f"spacy:{spacy}",
-        "unexported": f"spanlore:{model}",
-        "int8": f"spanlore:{int8(run, model)}",
-        "distilled int8": f"spanlore:{int8(run, student)}",
-    }
-    return throughput(run, raw_text(run, "music", "test"), 2, contenders)
 
 
 def students(run, data_set):
@@ -68,11 +45,19 @@ def lookup(run):
     return throughput(run, split(run, "music", "test"), 1, contenders)
 
 
-def start_up(run, variant):
-    """The quickest of five starts, each with a command of its own so that none is skipped as done."""
-    model = int8(run, music_model(run)) if variant == "int8" else music_model(run)
-    starts = [run.spanlore("extract", model, "--text", f"Queen played {turn} songs.") for turn in range(5)]
-    return {"seconds": min(start["seconds"] for start in starts)}
+def start_up(run, sentences):
+    """Whole processes by turns, and the quickest of each."""
+    model, test = trained(run, "plain", "conll"), raw_text(run, "conll", "test")
+    models = {"default": model, "int8 export": int8(run, model)}
+    source, times = run.file("texts", spanlore.read(test)[:sentences]), defaultdict(list)
+    for turn, name in product(range(run.size(STARTS[sentences])), models):
+        run.output(f"{name}-{turn}", "extract", models[name], source)
+        times[name].append(run.commands[-1]["seconds"])
+    result = {name: {"seconds": min(seconds)} for name, seconds in times.items()}
+    if sentences > 1:
+        for name in models:
+            result[name]["f1"] = run.scores("score", source, run.work / f"{name}-0.jsonl")["entities"]["f1"]
+    return result | {"ratio": round(min(times["default"]) / min(times["int8 export"]), 2)}
 
 
 def training(run):
@@ -116,10 +101,9 @@ def facts(run):
 
 
 JOBS = {
-    "speed-peers": arms(peers),
     "speed-students": arms(students, ("music", "ai", "conll")),
     "speed-lookup": arms(lookup),
-    "speed-start-up": arms(start_up, ("int8", "unexported")),
+    "speed-start-up": arms(start_up, STARTS),
     "speed-training": arms(training),
     "speed-large-job": arms(large_job),
     "speed-facts": arms(facts),

@@ -7,6 +7,7 @@ from benchmarks.models import on_small_encoder
 from benchmarks.runner import arms
 
 CHECKED, DRAFTED = 20, 200
+TIMED_EPOCHS = 5  # enough for a model to find about as many names as there are
 
 
 def ncbi(run, part):
@@ -46,4 +47,26 @@ def links(run):
     return json.loads(run.python("benchmarks.link_accuracy", run.data)["stdout"])
 
 
-JOBS = {"terms": arms(terms, ("without", "with")), "links": arms(links), "drafts": arms(drafts)}
+def linking_speed(run):
+    """CPU seconds of whole processes. The first starts with nothing cached, and the later one reads other abstracts."""
+    checked, _ = training_abstracts(run)
+    model, result = run.train(checked, "--kb", medic(run), "--epochs", TIMED_EPOCHS), {}
+    for name, part in (("first", "test"), ("later", "dev")):
+        seconds = {}
+        for used, options in (("without", ["--no-kb"]), ("with", [])):
+            found = run.output(f"{name}-{used}", "extract", model, ncbi(run, part), *options)
+            seconds[used] = run.commands[-1]["cpu_seconds"]
+        entities = sum(len(document.entities) for document in spanlore.read(found))
+        result[name] = seconds | {
+            "ratio": round(seconds["with"] / seconds["without"], 2),
+            "entities": entities,
+        }
+    return result
+
+
+JOBS = {
+    "terms": arms(terms, ("without", "with")),
+    "links": arms(links),
+    "speed-links": arms(linking_speed),
+    "drafts": arms(drafts),
+}

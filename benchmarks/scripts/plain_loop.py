@@ -1,4 +1,7 @@
-"""A peer: a plain transformers token-classification loop, in float32 unless told otherwise."""
+"""A peer: a plain transformers token-classification loop, in float32.
+
+With the precision `auto` it is tuned as `Trainer` would be: bfloat16, a fused optimizer, and a rate that falls.
+"""
 
 import random
 import sys
@@ -29,16 +32,19 @@ def main(path, encoder, epochs, output=None, precision="float32"):
 
     names = dict(enumerate(classes))
     model = AutoModelForTokenClassification.from_pretrained(encoder, id2label=names, dtype=torch.float32)
-    optimizer = torch.optim.AdamW(model.train().parameters(), lr=5e-5)
+    tuned, steps = precision == "auto", int(epochs) * -(-len(rows) // BATCH)
+    optimizer = torch.optim.AdamW(model.train().parameters(), lr=5e-5, fused=tuned or None)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0 if tuned else 1, steps)
     collate, rng = DataCollatorForTokenClassification(tokenizer), random.Random(0)
     for _ in range(int(epochs)):
         rng.shuffle(rows)
         for start in range(0, len(rows), BATCH):
-            with torch.autocast("cpu", enabled=precision == "auto" and has_bfloat16()):
+            with torch.autocast("cpu", enabled=tuned and has_bfloat16()):
                 loss = model(**collate(rows[start : start + BATCH])).loss
             loss.backward()
             torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimizer.step()
+            schedule.step()
             optimizer.zero_grad()
     if output:
         model.save_pretrained(output)

@@ -1,94 +1,69 @@
-"""Speed and F1 of extractors in one process: `python -m benchmarks.scripts.throughput GOLD ROUNDS NAME=KIND:PATH...`"""
+"""Speed and F1 of extractors. They take turns on one file, so a spell in which the machine is slow costs all alike."""
 
+import argparse
 import json
 import re
-import sys
 from collections import Counter, defaultdict
-from functools import partial
+from contextlib import ExitStack
+from dataclasses import replace
 from itertools import chain, product
 
-import spacy
-import torch
-import transformers
-
 import spanlore
-from benchmarks.scripts.hardware import has_bfloat16
+from benchmarks.scripts.contenders import KINDS
 from benchmarks.scripts.timing import timed
-from spanlore import Document, Entity
 
-WARM_UP, SLICES = 8, 4
-_TRIMMED = re.compile(r"\w(?:.*\w)?")
+WARM_UP = 8
 
 
-def pipeline(path, tuned=False):
-    dtype = torch.bfloat16 if has_bfloat16() else torch.float32
-    options = {"dtype": dtype, "batch_size": 16} if tuned else {}
-    tag = transformers.pipeline("token-classification", path, aggregation_strategy="first", **options)
+def f1(gold, found, without=None):
+    def kept(documents):
+        return [replace(d, entities=[e for e in d.entities if e.label != without]) for d in documents]
 
-    def entities(text, groups):
-        # With RoBERTa's tokenizer the pipeline's words run from space to space, punctuation and all.
-        for group in groups:
-            if name := _TRIMMED.search(text, group["start"], group["end"]):
-                yield Entity(*name.span(), group["entity_group"])
-
-    def extract(texts):
-        order = sorted(texts, key=len) if tuned else texts
-        found = dict(zip(order, tag(order), strict=True))
-        for text in texts:
-            yield Document(text, entities=list(entities(text, found[text])))
-
-    return extract
+    scored = (map(kept, (gold, found))) if without else (gold, found)
+    return spanlore.score(*scored)["entities"]["f1"]
 
 
-def spacy_ner(path):
-    nlp = spacy.load(path)
-
-    def extract(texts):
-        for doc in nlp.pipe(texts):
-            yield Document(doc.text, entities=[Entity(e.start_char, e.end_char, e.label_) for e in doc.ents])
-
-    return extract
-
-
-def ours(paths):
-    """MODEL, or MODEL,KB"""
-    model, _, kb = paths.partition(",")
-    return spanlore.load(model, kb=kb or None).extract_many
-
-
-KINDS = {
-    "pipeline": pipeline,
-    "tuned-pipeline": partial(pipeline, tuned=True),
-    "spacy": spacy_ner,
-    "spanlore": ours,
-}
-
-
-def main(path, rounds, *contenders):
-    """The contenders take turns on slices, so a spell in which the machine is slow costs them all alike."""
-    gold, extractors = spanlore.read(path), {}
-    texts = [document.text for document in gold]
-    for contender in contenders:
-        name, kind, folder = re.split("[=:]", contender, maxsplit=2)
-        extractors[name] = KINDS[kind](folder)
-        list(extractors[name](texts[:WARM_UP]))
-
-    size = -(-len(texts) // SLICES)
-    times, found = defaultdict(Counter), defaultdict(dict)
-    for number, start in product(range(int(rounds)), range(0, len(texts), size)):
-        for name, extract in extractors.items():
-            seconds, found[name][start] = timed(extract(texts[start : start + size]))
+def measure(gold, extractors, options):
+    texts, size = [document.text for document in gold], -(-len(gold) // options.turns)
+    for extract in extractors.values():
+        list(extract(texts[:WARM_UP]))
+    times, words, found = defaultdict(Counter), defaultdict(Counter), defaultdict(dict)
+    for number, start, name in product(range(options.rounds), range(0, len(texts), size), extractors):
+        if times[name].total() < options.most_seconds:
+            seconds, found[name][start] = timed(extractors[name](part := texts[start : start + size]))
             times[name][number] += seconds
+            words[name][number] += sum(len(text.split()) for text in part)
 
-    words, result = sum(len(text.split()) for text in texts), {}
+    result = {}
     for name, by_round in times.items():
+        read = list(chain(*found[name].values()))
+        scores = {"f1": f1(gold[: len(read)], read)}
+        if options.without:
+            scores[f"f1 without {options.without}"] = f1(gold[: len(read)], read, options.without)
         result[name] = {
-            "words a second": round(len(by_round) * words / by_round.total()),
-            "in each round": [round(words / seconds) for seconds in by_round.values()],
-            "entities": {"f1": spanlore.score(gold, list(chain(*found[name].values())))["entities"]["f1"]},
+            "words a second": round(words[name].total() / by_round.total()),
+            "in each round": [round(words[name][number] / seconds) for number, seconds in by_round.items()],
+            "entities": scores,
         }
-    print(json.dumps(result))
+    return result
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("gold")
+    parser.add_argument("rounds", type=int)
+    parser.add_argument("contenders", nargs="+", metavar="NAME=KIND:PATH")
+    parser.add_argument("--turns", type=int, default=4, help="how many slices the file is read in")
+    parser.add_argument(
+        "--most-seconds", type=float, default="inf", help="after which one takes no more turns"
+    )
+    parser.add_argument("--without", metavar="LABEL", help="also score without this label")
+    options = parser.parse_args()
+    with ExitStack() as opened:
+        contenders = (re.split("[=:]", contender, maxsplit=2) for contender in options.contenders)
+        extractors = {name: opened.enter_context(KINDS[kind](path)) for name, kind, path in contenders}
+        print(json.dumps(measure(spanlore.read(options.gold), extractors, options)))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

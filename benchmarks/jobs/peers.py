@@ -1,0 +1,106 @@
+"""Speed against F1, beside other libraries, on CoNLL-2003 from 200 sentences.
+
+The arm `accuracy` trains and scores, which is slow and may share the machine. The arm `speed` then only times.
+spaCy and SpanMarker run in environments of their own, in the folder that `--peers` names.
+"""
+
+import json
+import sys
+
+from benchmarks.inputs import corpus, raw_text, split
+from benchmarks.models import trained
+
+PIPELINE_EPOCHS, SPACY_EPOCHS = 10, 20
+TURNS, MOST_SECONDS = 10, 12
+ENVIRONMENTS = {
+    "spacy": "micromamba create -p {folder} -c conda-forge python=3.11 click srsly=2.5.2 'pytorch=*=cpu*' "
+    "spacy-model-en_core_web_trf spacy-model-en_core_web_lg",
+    "span-marker": "python -m venv {folder} && {folder}/bin/pip install span-marker",
+}
+UNTRAINED = (
+    "SpanMarker"  # training it takes several times as long as any other, so only its speed is measured
+)
+
+
+def python_of(run, environment):
+    """`None` if the environment has not been made."""
+    if run.peers and (python := run.peers / environment / "bin/python").exists():
+        return python
+    making = ENVIRONMENTS[environment].format(folder=f"{run.peers or 'PEERS'}/{environment}")
+    print(f"Skipped {environment}. To have it, pass --peers and run: {making}", file=sys.stderr)
+    return None
+
+
+def kept(run):
+    """What the peers learn and score does not change with our code, so it is kept with them."""
+    return (run.peers or run.work_root) / f"trained-{run.seed}"
+
+
+def theirs(run):
+    """By name: each as a contender, with the CPU seconds that it trained for."""
+    folder = kept(run)
+    training = (
+        split(run, "conll", "train"),
+        "roberta-base",
+        run.size(PIPELINE_EPOCHS),
+        folder / "tagger",
+        "auto",
+    )
+    seconds = run.python("benchmarks.scripts.plain_loop", *training, folder=folder)["cpu_seconds"]
+    peers = {"transformers pipeline": (f"pipeline:{folder / 'tagger'}", seconds)}
+    if python := python_of(run, "spacy"):
+        script = "benchmarks.scripts.spacy_peer"
+        tuning = ("en_core_web_lg", raw_text(run, "conll", "train"), run.size(SPACY_EPOCHS), folder / "spacy")
+        seconds = run.python(script, *tuning, folder=folder, python=python)["cpu_seconds"]
+        peers |= {
+            name: (f"process:{python},{script},{name}", 0) for name in ("en_core_web_trf", "en_core_web_lg")
+        }
+        peers["en_core_web_lg, tuned"] = f"process:{python},{script},{folder / 'spacy'}", seconds
+    return peers
+
+
+def ours(run):
+    model = trained(run, "plain", "conll")
+    seconds = run.commands[-1]["cpu_seconds"]
+    small = run.model("distill", model, "--kb", run.knowledge_base(corpus(run, "conll")))
+    return {
+        "spanlore": (f"spanlore:{model}", seconds),
+        "spanlore, distilled": (f"spanlore:{small}", seconds + run.commands[-1]["cpu_seconds"]),
+    }
+
+
+def accuracy(run):
+    """spaCy's stock models have nothing like CoNLL's "misc", so all are also scored without it."""
+    result, test = {}, raw_text(run, "conll", "test")
+    for contenders, folder in ((theirs(run), kept(run)), (ours(run), run.work)):
+        for name, (contender, seconds) in contenders.items():
+            scoring = (
+                "benchmarks.scripts.throughput",
+                test,
+                1,
+                f"{name}={contender}",
+                "--turns",
+                1,
+                "--without",
+                "misc",
+            )
+            scores = json.loads(run.python(*scoring, folder=folder)["stdout"])[name]["entities"]
+            result[name] = scores | {"seconds to train": round(seconds)}
+    return result
+
+
+def speed(run):
+    result = run.result_of(JOBS["speed-peers"], "accuracy")
+    contenders = {name: contender for name, (contender, _) in (theirs(run) | ours(run)).items()}
+    if python := python_of(run, "span-marker"):
+        contenders[UNTRAINED] = f"process:{python},benchmarks.scripts.span_marker_peer,roberta-base"
+    named = (f"{name}={contender}" for name, contender in contenders.items())
+    options = ("--turns", TURNS, "--most-seconds", MOST_SECONDS)
+    timed = run.python("benchmarks.scripts.throughput", raw_text(run, "conll", "test"), 1, *named, *options)
+    return {
+        name: {"words a second": figures["words a second"]} | result.get(name, {})
+        for name, figures in json.loads(timed["stdout"]).items()
+    }
+
+
+JOBS = {"speed-peers": {"accuracy": accuracy, "speed": speed}}
