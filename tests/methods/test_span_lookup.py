@@ -44,6 +44,7 @@ def test_a_model_learns_to_read_on_a_real_encoder(tmp_path):
     notes = [about(name, f"{name} is a {word} in the north.") for name, _, word in known]
     data = [marked(f"It went to [{name}|{label}].") for name, label, _ in known]
     settings = {"encoder": DEFAULT_ENCODER, "learning_rate": 2e-4, "epochs": 12, "unsure_below": 1.1}
+    settings |= {"invented_share": 1, "caseless_share": 0, "precision": "float32"}
     model = spanlore.train(data, kb=knowing(tmp_path, *notes), progress=False, **settings)
     for note, label in (
         ("Morvik is a town by a lake.", "place"),
@@ -66,12 +67,10 @@ def test_without_prompts_only_a_known_label_has_a_vote(train, tmp_path):
     def person_share(note):
         model = spanlore.load(tmp_path / "m", kb=knowing(tmp_path, note))
         assert model.notices.count("unused-knowledge") == 1
-        return model._model.predictor.findings([Document("Ben moved to Upper Bergen.")])[0].plausible()[3, 5][
-            2
-        ]
+        return model._model.predictor.findings([Document("Ben moved to Bergen.")])[0].plausible()[3, 4][2]
 
     train(unsure_below=1.1, output=tmp_path / "m")
-    person, place = (person_share(marked(f"Ask [Upper Bergen|{label}].")) for label in ("PER", "LOC"))
+    person, place = (person_share(marked(f"Ask [Bergen|{label}].")) for label in ("PER", "LOC"))
     assert person > 10 * place
 
 
@@ -117,8 +116,8 @@ def test_training_shows_right_wrong_and_missing_statements_under_an_invented_nam
 
 
 def test_a_base_gives_the_labels_asked_for_alone(tmp_path):
-    settings = {"encoder": DEFAULT_ENCODER, "learning_rate": 2e-4, "epochs": 10, "progress": False}
-    spanlore.pretrain(SMALL, output=tmp_path / "base", **settings)
+    settings = {"encoder": DEFAULT_ENCODER, "learning_rate": 2e-4, "epochs": 10, "precision": "float32"}
+    spanlore.pretrain(SMALL, output=tmp_path / "base", progress=False, **settings)
     model = spanlore.load(tmp_path / "base", labels={"who": "person", "where": "town location"})
     model.save(tmp_path / "asked")
     for same in (model, spanlore.load(tmp_path / "asked")):

@@ -24,7 +24,6 @@ class Inventory(BaseModel):
     relation_labels: list[str] = []
     record_roles: dict[str, list[str]] = {}  # by a record's label
     coreference: bool = False
-    record_roles: dict[str, list[str]] = {}  # by a record's label
     worded: bool = False  # whether it takes new labels by their words
     line_walls: bool = False  # whether its entities end with a list's line or a table's cell
     prefixes: list[str] = []  # that its entities leave out of a word
