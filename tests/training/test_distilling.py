@@ -1,10 +1,11 @@
 import shutil
+from dataclasses import replace
 
 import pytest
-from support import PEOPLE, PLACES, QUICK, SMALL
+from support import PEOPLE, PLACES, QUICK, SMALL, linked, marked, named
 
 import spanlore
-from spanlore import Document, SpanloreError
+from spanlore import Document, Field, Record, SpanloreError
 
 
 @pytest.fixture(scope="module")
@@ -17,13 +18,18 @@ def notes(tmp_path_factory):
     return folder / "notes.kb"
 
 
+def weights_in(extractor):
+    return sum(weight.numel() for weight in extractor._model.method.encoder.parameters())
+
+
 @pytest.mark.parametrize("method", ["span", "tagger"])
 def test_a_student_learns_what_its_teacher_finds(train, notes, method, tmp_path):
     options = {"epochs": 20, "progress": False} | QUICK
-    spanlore.distill(train(method=method), notes, output=tmp_path / "student", **options)
+    teacher = train(method=method)
+    spanlore.distill(teacher, notes, output=tmp_path / "student", **options)
     student = spanlore.load(tmp_path / "student")
     report = student.measurements["distillation"]
-    assert student._model.method.encoder.model.config.num_hidden_layers == 1
+    assert weights_in(student) < weights_in(teacher)
     assert report["against"] == "teacher"
     assert report["student"]["f1"]["entities"] > 0.7
     assert student.evaluate(SMALL)["entities"]["f1"] > 0.9
@@ -36,6 +42,7 @@ def test_the_command_reports_both_models(cli, model_folder, notes, tmp_path):
     assert outcome.code == 0
     assert "words a second" in outcome.err
     assert "100.0" in outcome.err
+    assert "times the speed, for a change in F1 of: entities" in outcome.err
 
 
 def test_a_student_is_no_deeper_than_its_teacher(model, notes):
@@ -48,9 +55,9 @@ def test_a_base_distilled_once_starts_later_students(encoder, model, notes, tmp_
     base = spanlore.pretrain(SMALL, encoder=encoder, epochs=30, **options)
     spanlore.distill(base, notes, output=tmp_path / "small", epochs=20, **options)
     unmoved = options | {"epochs": 1, "learning_rate": 1e-9, "head_learning_rate": 1e-9, "seed": 1}
-    students = [
-        spanlore.distill(model, notes, start_from=own, **unmoved) for own in (None, tmp_path / "small")
-    ]
+    assert spanlore.load(tmp_path / "small")._model.inventory.worded
+    starts = {"encoder": encoder}, {"start_from": tmp_path / "small"}
+    students = [spanlore.distill(model, notes, **start, **unmoved) for start in starts]
     fresh, started = (own.evaluate(SMALL)["entities"]["f1"] for own in students)
     assert fresh < 0.5 < 0.9 < started
     with pytest.raises(SpanloreError, match="its own encoder"):
@@ -68,3 +75,36 @@ def test_a_student_uses_the_term_list(model, notes, file, tmp_path):
     )
     assert listed.score > unlisted.score
     assert listed.links[0].name == "Lulea"
+
+
+def test_a_pruned_model_runs_in_int8_and_can_be_taught_and_exported(model, notes, tmp_path):
+    spanlore.distill(model, notes, output=tmp_path / "small", epochs=10, precision="auto", progress=False)
+    small = spanlore.load(tmp_path / "small")
+    assert small.measurements["int8"]["passed"]
+    exported = spanlore.export(small, tmp_path / "export")
+    assert exported.extract(SMALL[0].text) == small.extract(SMALL[0].text)
+    taught = spanlore.teach(small, [marked("[Ben|PER] drove the [truck|THING].")], progress=False)
+    assert ("truck", "THING") in named(taught.extract("Ben drove the truck."))
+
+
+def test_a_pruned_model_keeps_every_layer(train, notes):
+    def moved(who, where):
+        document = linked(
+            f"[{who}|PER] moved to [{where}|LOC] and she stayed.", [(who, "in", where)], [(who, "she")]
+        )
+        person, place = document.entities
+        fields = Field("who", *person.span), Field("to", *place.span)
+        return replace(document, records=[Record("move", person.span, fields)])
+
+    documents = [moved(who, where) for who in PEOPLE for where in PLACES]
+    small = spanlore.distill(train(documents), notes, dev=documents, epochs=15, progress=False, **QUICK)
+    f1 = small.measurements["distillation"]["student"]["f1"]
+    assert len(f1) == 4
+    assert min(f1.values()) > 0.8
+
+
+def test_an_encoder_of_another_family_keeps_its_lowest_layers(train, encoder_of, notes):
+    teacher = train(encoder=encoder_of("electra"), epochs=1)
+    small = spanlore.distill(teacher, notes, epochs=1, progress=False)
+    assert any("(electra) cannot be pruned" in str(notice) for notice in small.notices)
+    assert small._model.method.encoder.depth == 1

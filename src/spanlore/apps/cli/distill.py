@@ -13,18 +13,20 @@ def distill(
     kb: Annotated[Path, Option(help="A knowledge base, whose text the model labels.")],
     output: ModelOutput,
     dev: Annotated[Path | None, Option(help="Labelled documents, to measure and calibrate by.")] = None,
-    layers: Annotated[int | None, Option(help="How many layers the student keeps [a quarter].")] = None,
-    encoder: Annotated[str | None, Option(help="Another encoder for the student.")] = None,
+    layers: Annotated[
+        int | None, Option(help="Prune until it takes as long as so many layers [a quarter].")
+    ] = None,
+    encoder: Annotated[str | None, Option(help="Train a student on this encoder, and prune nothing.")] = None,
     start_from: Annotated[
         str | None, Option("--from", help="A small base for the student to start from.")
     ] = None,
-    sentences: Annotated[int, Option(help="How many sentences the model labels.")] = 10_000,
-    epochs: Annotated[int | None, Option(help="By default 3.")] = None,
+    sentences: Annotated[int | None, Option(help="How many sentences the model labels [1500].")] = None,
+    epochs: Annotated[int | None, Option(help="By default 1 after pruning, or else 3.")] = None,
     seed: Annotated[int | None, Option(help="By default the model's.")] = None,
     config: Annotated[Path | None, Option(help="A TOML file of further settings.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Train a small, fast student on a model's scores."""
+    """Prune a model into a small, fast one, and let it learn from the original."""
     student = spanlore.distill(**context.params)  # the options are named as its keywords
     tell_notices(student.notices)
     report = student.measurements["distillation"]
@@ -34,4 +36,11 @@ def distill(
         tell(
             f"The {name}: {row['words_per_second']} words a second; F1 against the {report['against']}: {f1s}"
         )
-    tell(f"Saved {output}. `spanlore export --int8` makes it faster still.")
+    before, after = report["teacher"], report["student"]
+    speed = after["words_per_second"] / max(1, before["words_per_second"])
+    if report["against"] == "dev":
+        changes = (f"{layer} {100 * (f1 - before['f1'][layer]):+.1f}" for layer, f1 in after["f1"].items())
+        tell(f"{speed:.1f} times the speed, for a change in F1 of: {', '.join(changes)}.")
+    else:
+        tell(f"{speed:.1f} times the speed. To see what that costs in F1, give --dev.")
+    tell(f"Saved {output}.")

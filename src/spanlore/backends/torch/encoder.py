@@ -9,9 +9,10 @@ from copy import deepcopy
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import torch
+from safetensors.torch import load_file
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import (
@@ -25,10 +26,12 @@ from transformers import (
     PreTrainedModel,
     PreTrainedTokenizerBase,
 )
+from transformers.initialization import no_init_weights
 from transformers.models.auto.tokenization_auto import get_tokenizer_config
+from transformers.utils import SAFE_WEIGHTS_NAME
 from transformers.utils import logging as transformers_logging
 
-from spanlore.backends.torch import packing
+from spanlore.backends.torch import packing, sublayers
 from spanlore.backends.torch.frozen import FrozenLayers
 from spanlore.backends.torch.half import use_bfloat16
 from spanlore.backends.torch.hardware import best_device, wants_bfloat16
@@ -53,11 +56,7 @@ class Encoder(nn.Module):
         if config.is_encoder_decoder and not generative:
             raise SpanloreError(f"{name!r} is an encoder-decoder. Choose an encoder, or --method template.")
         with loading(name):
-            self.model: PreTrainedModel
-            loader = AutoModelForSeq2SeqLM if generative else AutoModel
-            self.model, report = loader.from_pretrained(
-                name, config=config, dtype=torch.float32, output_loading_info=True
-            )
+            self.model, report = _weights(name, config, generative)
         if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
             raise SpanloreError(f"the encoder {name!r} lacks the weights of {missing[0]}. Download it again.")
         if getattr(self.model, "pooler", None) is not None:
@@ -88,6 +87,10 @@ class Encoder(nn.Module):
     def marker(self) -> int | None:
         """Markers start as the mask subword, which has learnt to gather what stands around its position."""
         return self.tokenizer.mask_token_id if self.packs else None
+
+    @property
+    def can_be_pruned(self) -> bool:
+        return self.model.config.model_type in sublayers.FAMILIES
 
     @property
     def needs_cases(self) -> bool:
@@ -196,8 +199,25 @@ class Encoder(nn.Module):
 
     def save(self, folder: Path) -> None:
         with quiet():
-            self.model.save_pretrained(folder)
+            # A pruned encoder is read back under the names that its modules have.
+            is_pruned = hasattr(self.model.config, sublayers.SIZES)
+            self.model.save_pretrained(folder, save_original_format=not is_pruned)
             self.tokenizer.save_pretrained(folder)
+
+
+def _weights(name: str, config: PreTrainedConfig, generative: bool) -> tuple[PreTrainedModel, dict[str, Any]]:
+    """The model, and the names of its missing and its unused weights."""
+    if not hasattr(config, sublayers.SIZES):
+        loader = AutoModelForSeq2SeqLM if generative else AutoModel
+        model, report = loader.from_pretrained(
+            name, config=config, dtype=torch.float32, output_loading_info=True
+        )
+        return model, report
+    with no_init_weights():
+        model = AutoModel.from_config(config, dtype=torch.float32)
+    sublayers.shrink_to_stored_sizes(model)
+    keys = model.load_state_dict(load_file(Path(name) / SAFE_WEIGHTS_NAME), strict=False)
+    return model.eval(), keys._asdict()
 
 
 def padded(rows: Sequence[Sequence[int]], filler: int, device: torch.device) -> Tensor:
