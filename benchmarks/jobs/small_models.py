@@ -12,10 +12,10 @@ from benchmarks.runner import arms
 UNLABELLED_SENTENCES, SCIERC_ABSTRACTS, ACL_ABSTRACTS = 10_000, 50, 2000
 
 
-def compared(run, training, kb, test, *options):
+def compared(run, training, kb, test):
     teacher = run.train(*training)
     seconds = {"teacher": run.commands[-1]["cpu_seconds"]}
-    student = run.model("distill", teacher, "--kb", kb, *options)
+    student = run.model("distill", teacher, "--kb", kb)
     seconds["student"] = run.commands[-1]["cpu_seconds"]
     contenders = f"teacher={int8(run, teacher)}", f"student={student}"
     outcome = run.python("benchmarks.scripts.side_by_side", test, *contenders)
@@ -33,10 +33,9 @@ def unlabelled_conll(run):
     return run.shared_file("unlabelled-conll.jsonl", write)
 
 
-def entities(run, data_set, layers="default"):
+def entities(run, data_set):
     kb = run.knowledge_base(unlabelled_conll(run) if data_set == "conll" else corpus(run, data_set))
-    options = () if layers == "default" else ("--layers", run.size(layers))
-    return compared(run, [split(run, data_set, "train")], kb, split(run, data_set, "test"), *options)
+    return compared(run, [split(run, data_set, "train")], kb, split(run, data_set, "test"))
 
 
 def relations(run):
@@ -54,8 +53,4 @@ def terms(run):
     return compared(run, training, kb, ncbi(run, "test"))
 
 
-JOBS = {
-    "small-models": arms(entities, ("music", "ai", "conll"))
-    | arms(entities, ["music"], [6])
-    | {"relations": relations, "terms": terms}
-}
+JOBS = {"small-models": arms(entities, ("music", "ai", "conll")) | {"relations": relations, "terms": terms}}

@@ -7,7 +7,7 @@ from itertools import cycle, islice, product
 
 import spanlore
 from benchmarks.inputs import corpus, definitions, raw_text, split
-from benchmarks.models import mixture, on_small_encoder, trained
+from benchmarks.models import on_small_encoder, trained
 from benchmarks.runner import arms, cost
 from spanlore import Document, Entity, Relation
 
@@ -27,15 +27,6 @@ def int8(run, model, *options):
 def throughput(run, gold, rounds, contenders):
     named = (f"{name}={contender}" for name, contender in contenders.items())
     return json.loads(run.python("benchmarks.scripts.throughput", gold, rounds, *named)["stdout"])
-
-
-def students(run, data_set):
-    teacher, kb = trained(run, "base", data_set), run.knowledge_base(corpus(run, data_set))
-    base = run.model("pretrain", *mixture(run), "--sample", 12_000, *on_small_encoder(run, batch_size=16))
-    options = ("--from", base, "--sentences", 4000, "--epochs", 2, "--dev", split(run, data_set, "dev"))
-    models = {"teacher": teacher, "student": run.model("distill", teacher, "--kb", kb, *options)}
-    contenders = {name: f"spanlore:{int8(run, model, '--max-loss', 0.03)}" for name, model in models.items()}
-    return throughput(run, raw_text(run, data_set, "test"), 1, contenders)
 
 
 def lookup(run):
@@ -101,7 +92,6 @@ def facts(run):
 
 
 JOBS = {
-    "speed-students": arms(students, ("music", "ai", "conll")),
     "speed-lookup": arms(lookup),
     "speed-start-up": arms(start_up, STARTS),
     "speed-training": arms(training),
