@@ -3,7 +3,7 @@
 import json
 
 import spanlore
-from benchmarks.inputs import corpus, sample, split
+from benchmarks.inputs import CONLL_SENTENCES, corpus, sample, split
 from benchmarks.jobs.speed import int8
 from benchmarks.jobs.terms import ncbi, training_abstracts
 from benchmarks.models import on_small_encoder
@@ -33,9 +33,14 @@ def unlabelled_conll(run):
     return run.shared_file("unlabelled-conll.jsonl", write)
 
 
-def entities(run, data_set):
-    kb = run.knowledge_base(unlabelled_conll(run) if data_set == "conll" else corpus(run, data_set))
-    return compared(run, [split(run, data_set, "train")], kb, split(run, data_set, "test"))
+def crossner(run, domain):
+    kb = run.knowledge_base(corpus(run, domain))
+    return compared(run, [split(run, domain, "train")], kb, split(run, domain, "test"))
+
+
+def conll(run):
+    train = sample(run, run.data / "conll2003/train.conll", run.size(CONLL_SENTENCES["train"]))
+    return compared(run, [train], run.knowledge_base(unlabelled_conll(run)), split(run, "conll", "test"))
 
 
 def relations(run):
@@ -53,4 +58,6 @@ def terms(run):
     return compared(run, training, kb, ncbi(run, "test"))
 
 
-JOBS = {"small-models": arms(entities, ("music", "ai", "conll")) | {"relations": relations, "terms": terms}}
+JOBS = {
+    "small-models": arms(crossner, ("music", "ai")) | {"conll": conll, "relations": relations, "terms": terms}
+}

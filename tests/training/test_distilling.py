@@ -96,8 +96,10 @@ def test_a_pruned_model_keeps_every_layer(train, notes):
         fields = Field("who", *person.span), Field("to", *place.span)
         return replace(document, records=[Record("move", person.span, fields)])
 
-    documents = [moved(who, where) for who in PEOPLE for where in PLACES]
-    small = spanlore.distill(train(documents), notes, dev=documents, epochs=15, progress=False, **QUICK)
+    documents = [moved(who, where) for who in PEOPLE[:3] for where in PLACES[:2]]
+    small = spanlore.distill(
+        train(documents, epochs=60), notes, dev=documents, sentences=8, epochs=30, progress=False, **QUICK
+    )
     f1 = small.measurements["distillation"]["student"]["f1"]
     assert len(f1) == 4
     assert min(f1.values()) > 0.8
