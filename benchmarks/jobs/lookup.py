@@ -6,9 +6,9 @@ from benchmarks.runner import arms
 DOMAINS = ("ai", "music")
 
 
-def without_and_with(run, train, test, *knowledge):
+def without_and_with(run, train, test, knowledge):
     """A model for each, since one that is given a knowledge base learns to read it."""
-    kb = run.knowledge_base(*knowledge)
+    kb = run.knowledge_base(knowledge)
     return {
         "without": run.scores("evaluate", run.train(train), test),
         "with": run.scores("evaluate", run.train(train, "--kb", kb), test),
@@ -16,7 +16,7 @@ def without_and_with(run, train, test, *knowledge):
 
 
 def files(run, domain):
-    return split(run, domain, "train"), split(run, domain, "test"), definitions(run), corpus(run, domain)
+    return split(run, domain, "train"), split(run, domain, "test"), definitions(run)
 
 
 def lookup(run, domain):
@@ -29,8 +29,8 @@ def private_names(run, domain):
 
 def irrelevant(run, domain):
     """A model that has learnt to believe what it reads, given news in place of its own knowledge base."""
-    train, test, *knowledge = files(run, domain)
-    model = run.train(train, "--kb", run.knowledge_base(*knowledge))
+    train, test, knowledge = files(run, domain)
+    model = run.train(train, "--kb", run.knowledge_base(knowledge))
     return {
         "without": run.scores("evaluate", model, test, "--no-kb"),
         "with": run.scores("evaluate", model, test, "--kb", run.knowledge_base(corpus(run, "news"))),

@@ -111,6 +111,7 @@ def _migrate_span_model(stored: dict[str, Any], folder: Path) -> None:
     inventory["maps_scores"] = False  # any calibration was fitted without that
     if "entities_seen" in inventory:  # so that it keeps its threshold, which rose faster with the count
         inventory["entities_seen"] = round(2000 * min(1, inventory["entities_seen"] / 500) ** 2)
+    inventory["records_seen"] = 0
     inventory["worded"] = False  # only prompts read label words now
     inventory["label_mapping"] = inventory.pop("stand_ins", {})
     examples = folder / "examples.jsonl"

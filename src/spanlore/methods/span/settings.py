@@ -12,9 +12,10 @@ from spanlore.methods.settings import TrainingSettings
 from spanlore.methods.span.relation_types import joined_types
 from spanlore.scoring.calibration import Calibration
 
-_ENOUGH_ENTITIES, _FEW_SENTENCES = 2000, 400
+_ENOUGH_ENTITIES = _ENOUGH_RECORDS = 2000
+_FEW_SENTENCES = 400
 # Fine-tuning makes a model overconfident in much the same way on any data. These were fitted on dev files.
-PRESENCE_MAP, LABEL_MAP, _FIELD_MAP = Calibration(0.25, 0.85), Calibration(0.62, -0.38), Calibration(0.25, 0.0)
+PRESENCE_MAP, LABEL_MAP = Calibration(0.25, 0.85), Calibration(0.62, -0.38)
 
 
 class SpanSettings(TrainingSettings):
@@ -84,6 +85,7 @@ class SpanInventory(Inventory):
         False  # whether it gives labels that it never learnt, and so leaves all labels to its prompts
     )
     record_reach: int = 0  # how many sentences from its anchor a field may be
+    records_seen: int = _ENOUGH_RECORDS
     single_roles: Sequence[str] = ()  # those that a record has at most once
     trust: Trust | None = None  # in the term lists that it was trained with
     entities_seen: int = _ENOUGH_ENTITIES  # in training, with those of the models that it comes from
@@ -109,12 +111,18 @@ class SpanInventory(Inventory):
     def roles(self) -> list[str]:
         return sorted({role for roles in self.record_roles.values() for role in roles})
 
+    @property
+    def record_practice(self) -> float:
+        """From 0 to 1. A model that has seen few records is too sure of its fields, and that a word is no anchor."""
+        return min(1, self.records_seen / _ENOUGH_RECORDS)
+
     def usual_calibration(self) -> dict[str, Calibration]:
         """Decoding has mapped the entities' scores already."""
         entities = (
             {"entities": Calibration()} if self.labels and self.maps_scores and not self.by_words else {}
         )
-        return entities | ({"records": _FIELD_MAP} if self.record_roles else {})
+        fields = Calibration(0.2 + 0.4 * self.record_practice, 0.1 - 0.45 * self.record_practice)
+        return entities | ({"records": fields} if self.record_roles else {})
 
     def asked_for(self, labels: Collection[str], alone: bool) -> Self:
         """The classifier then says only whether a span is a name."""
@@ -145,6 +153,7 @@ class SpanInventory(Inventory):
                     label: sorted({*self.record_roles.get(label, ()), *new.record_roles.get(label, ())})
                     for label in sorted({*self.record_roles, *new.record_roles})
                 },
+                "records_seen": self.records_seen + new.records_seen,
                 "record_reach": max(self.record_reach, new.record_reach),
                 "single_roles": sorted(
                     {*self.single_roles, *new.single_roles}

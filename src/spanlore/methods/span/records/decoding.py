@@ -10,7 +10,7 @@ from spanlore.methods.span.records.pairs import FIELD_WORDS
 from spanlore.methods.span.settings import SpanInventory
 from spanlore.text.layout import Layout
 
-_RECORD_THRESHOLD, _FIELD_THRESHOLD = 0.03, 0.3  # low, since the first is before calibration
+_FIELD_THRESHOLD = 0.4
 
 
 @dataclass
@@ -53,7 +53,7 @@ def records(anchored: Iterable[Anchored], layout: Layout, inventory: SpanInvento
             round(min(1, guess.score), 6),
         )
         for guess in sorted(_merged(guesses), key=lambda guess: guess.anchor)
-        if guess.score > _RECORD_THRESHOLD
+        if guess.score > max(0.03, 0.3 * inventory.record_practice)
     ]
 
 

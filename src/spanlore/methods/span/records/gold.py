@@ -59,6 +59,7 @@ def record_inventory(layouts: Sequence[Layout]) -> dict[str, Any]:
             apart += [abs(sentence - anchor) for sentence in fields]
     return {
         "record_roles": {label: sorted(roles[label]) for label in sorted(roles)},
+        "records_seen": sum(len(layout.document.records or ()) for layout in layouts),
         "record_reach": min(FIELD_SENTENCES, sorted(apart)[-1 - int(_ODD_SHARE * len(apart))])
         if apart
         else 0,
