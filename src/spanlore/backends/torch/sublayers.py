@@ -119,7 +119,7 @@ class Sublayer:
 
         def rows(whole: Tensor) -> Tensor:
             """ModernBERT stacks several projections in one layer."""
-            return whole.detach().unflatten(0, (-1, before))[:, features].flatten(0, 1)
+            return torch.unflatten(whole.detach(), 0, (-1, before))[:, features].flatten(0, 1)
 
         for name in self.paths.inputs:
             old = cast(nn.Linear, self.layer.get_submodule(name))
