@@ -4,6 +4,7 @@ from benchmarks.inputs import definitions, sample, split
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SMALL_RATE = 2e-4  # the default suits a base-size encoder
+RECIPE_DEV_SENTENCES = 100
 QUICK = ("--sample", 6000)
 # Documents drawn from each corpus: about 780,000 words in all.
 MIXTURE = {
@@ -25,6 +26,14 @@ def few_nerd_base(run, *options):
 def recipe_base(run, sentences=12_000, *options):
     """The README's: pre-trained on Few-NERD, with the definitions to read."""
     return few_nerd_base(run, "--sample", sentences, "--kb", run.knowledge_base(definitions(run)), *options)
+
+
+def by_recipe(run, domain):
+    kb, dev = (
+        run.knowledge_base(definitions(run)),
+        sample(run, split(run, domain, "dev"), RECIPE_DEV_SENTENCES),
+    )
+    return run.train(split(run, domain, "train"), "--from", recipe_base(run), "--kb", kb, "--dev", dev)
 
 
 def mixture(run):

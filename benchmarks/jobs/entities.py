@@ -4,8 +4,8 @@ import json
 from dataclasses import replace
 
 import spanlore
-from benchmarks.inputs import DOMAINS, as_typed, definitions, raw_text, sample, split
-from benchmarks.models import on_small_encoder, recipe_base, trained
+from benchmarks.inputs import DOMAINS, as_typed, definitions, raw_text, split
+from benchmarks.models import by_recipe, on_small_encoder, recipe_base, trained
 from benchmarks.runner import arms
 
 METHODS = {
@@ -13,7 +13,6 @@ METHODS = {
     "template": ("--method", "template"),
     "tagger": ("--method", "tagger", "--encoder", "bert-base-cased"),
 }
-DEV_SENTENCES = 100
 MIT_SETS = ("mit-movie", "mit-restaurant")
 # CrossNER writes these labels as one word.
 LABEL_WORDS = {
@@ -80,10 +79,7 @@ def numbered_labels(run, domain):
 
 
 def recipe(run, domain):
-    train, dev, test = (split(run, domain, part) for part in ("train", "dev", "test"))
-    kb = run.knowledge_base(definitions(run))
-    model = run.train(train, "--from", recipe_base(run), "--kb", kb, "--dev", sample(run, dev, DEV_SENTENCES))
-    return run.scores("evaluate", model, test)
+    return run.scores("evaluate", by_recipe(run, domain), split(run, domain, "test"))
 
 
 def accurate(run, domain):

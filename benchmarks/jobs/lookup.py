@@ -1,13 +1,29 @@
 """What a knowledge base adds to the default method."""
 
-from benchmarks.inputs import corpus, definitions, split, with_private_names
+from benchmarks.inputs import DOMAINS, corpus, definitions, split, with_private_names
+from benchmarks.models import by_recipe
 from benchmarks.runner import arms
 
-DOMAINS = ("ai", "music")
+
+def lookup(run, domain):
+    """The recipe's model, with its definitions and without them."""
+    model, test = by_recipe(run, domain), split(run, domain, "test")
+    return {
+        "without": run.scores("evaluate", model, test, "--no-kb"),
+        "with": run.scores("evaluate", model, test),
+    }
 
 
-def without_and_with(run, train, test, knowledge):
-    """A model for each, since one that is given a knowledge base learns to read it."""
+def irrelevant(run, domain):
+    """A model that has learnt to believe what it reads, given news in place of its definitions."""
+    news = run.knowledge_base(corpus(run, "news"))
+    return run.scores("evaluate", by_recipe(run, domain), split(run, domain, "test"), "--kb", news)
+
+
+def private_names(run, domain):
+    """Two plain models, since one that is given a knowledge base learns to read it."""
+    files = split(run, domain, "train"), split(run, domain, "test"), definitions(run)
+    train, test, knowledge = (with_private_names(run, path) for path in files)
     kb = run.knowledge_base(knowledge)
     return {
         "without": run.scores("evaluate", run.train(train), test),
@@ -15,30 +31,8 @@ def without_and_with(run, train, test, knowledge):
     }
 
 
-def files(run, domain):
-    return split(run, domain, "train"), split(run, domain, "test"), definitions(run)
-
-
-def lookup(run, domain):
-    return without_and_with(run, *files(run, domain))
-
-
-def private_names(run, domain):
-    return without_and_with(run, *(with_private_names(run, path) for path in files(run, domain)))
-
-
-def irrelevant(run, domain):
-    """A model that has learnt to believe what it reads, given news in place of its own knowledge base."""
-    train, test, knowledge = files(run, domain)
-    model = run.train(train, "--kb", run.knowledge_base(knowledge))
-    return {
-        "without": run.scores("evaluate", model, test, "--no-kb"),
-        "with": run.scores("evaluate", model, test, "--kb", run.knowledge_base(corpus(run, "news"))),
-    }
-
-
 JOBS = {
     "lookup": arms(lookup, DOMAINS),
-    "private-names": arms(private_names, DOMAINS),
     "irrelevant-kb": arms(irrelevant, ["music"]),
+    "private-names": arms(private_names, DOMAINS),
 }
