@@ -166,14 +166,14 @@ class SpanInventory(Inventory):
 
 
 def entity_threshold(settings: SpanSettings, inventory: SpanInventory) -> float:
-    """A model that has seen few entities is too sure that a new name is none.
+    """A model that has seen few entities is too sure that a new name is none, and so is one asked for new labels.
 
     A sampler already leans the other way. A doubtful span would also cost more where it may overlap its
     rivals, or be a relation's argument.
     """
     plain = settings.sampler == "none" and inventory.overlap == "flat" and not inventory.has_pairs
     share = min(1, inventory.entities_seen / _ENOUGH_ENTITIES) if plain else 1
-    return settings.threshold or max(0.03, 0.4 * share)
+    return settings.threshold or max(0.03, (0.1 if inventory.by_words else 0.4) * share)
 
 
 PRESETS: dict[str, dict[str, Any]] = {
