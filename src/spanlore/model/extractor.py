@@ -47,14 +47,7 @@ class Extractor:
     @property
     def calibrated(self) -> bool:
         """Whether the scores of every layer are probabilities."""
-        inventory = self._model.inventory
-        given = {
-            "entities": inventory.labels,
-            "relations": inventory.relation_labels,
-            "records": inventory.record_roles,
-        }
-        layers = {layer for layer, labels in given.items() if labels}
-        return bool(layers) and layers <= self._model.calibration.keys()
+        return bool(self._model.calibration) and not self._model.uncalibrated_layers
 
     @property
     def measurements(self) -> dict[str, Any]:
@@ -184,6 +177,16 @@ def load(
     if kb:
         model = replace(model, store=store_of(kb))
     return Extractor(model, notices, str(path))
+
+
+def calibration_notice(extractor: Extractor) -> str | None:
+    """It names the layers, since a model of relations has probabilities for its entities."""
+    layers = " and ".join(model_of(extractor).uncalibrated_layers)
+    return (
+        f"Scores are uncalibrated for {layers}: they rank results, but are no probabilities."
+        if layers
+        else None
+    )
 
 
 def model_of(

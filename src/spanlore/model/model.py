@@ -92,6 +92,16 @@ class Model:
     def inventory(self) -> Inventory:
         return self.weights.inventory
 
+    @property
+    def uncalibrated_layers(self) -> list[str]:
+        """Those that it gives with scores that are no probabilities."""
+        given = {
+            "entities": self.inventory.labels,
+            "relations": self.inventory.relation_labels,
+            "records": self.inventory.record_roles,
+        }
+        return [layer for layer, labels in given.items() if labels and layer not in self.calibration]
+
     @cached_property
     def knowledge(self) -> Knowledge | None:
         if self.store is None:

@@ -152,7 +152,7 @@ def test_help_leads_with_what_most_users_need_and_leaves_nothing_out(cli):
     main, more = cli("train", "--help").out.split("More options")
     assert len(re.findall(r"^  -", main, re.MULTILINE)) == 12
     assert ("--dev" in main, "--offsets" in more) == (True, True)
-    commands = re.findall(r"^  ([a-z-]+)  ", cli("--help").out.partition("Main commands")[2], re.MULTILINE)
+    commands = re.findall(r"^  ([a-z-]+)  ", cli("--help").out.partition("Find names")[2], re.MULTILINE)
     assert commands[:3] == ["train", "extract", "evaluate"]
     assert sorted(commands) == sorted(typer.main.get_command(app).commands)
 

@@ -79,9 +79,11 @@ def test_a_bad_record_is_set_aside(cli, exported, file, tmp_path):
     ]
 
 
-def test_uncalibrated_scores_are_called_so_once(cli, exported, tmp_path):
+def test_uncalibrated_scores_are_called_so_once(cli, train, exported, tmp_path):
+    train(method="tagger", epochs=1).save(tagger := tmp_path / "tagger")
     for output in ((), ("-o", tmp_path / "out.jsonl")):
-        assert cli("extract", exported, "--text", "Ben", *output).err.count("Scores are uncalibrated") == 1
+        assert cli("extract", tagger, "--text", "Ben", *output).err.count("uncalibrated for entities") == 1
+    assert "uncalibrated" not in cli("extract", exported, "--text", "Ben").err
 
 
 def test_standard_input(exported):

@@ -41,8 +41,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for name, summary in {
-    "train": "Train a model. If it is stopped, the same command resumes.",
-    "pretrain": "Train a model for others to start --from, on one or more corpora.",
+    "train": "Train a model on labelled documents. If it is stopped, the same command resumes.",
+    "pretrain": "Train a base on large corpora, for other models to start --from.",
 }.items():
     app.command(name, cls=Training, help=summary)(train.train)
 for command in (

@@ -19,7 +19,10 @@ def check(
     *,
     reading: Reading,
 ) -> None:
-    """Count labels, and look for faults that would mislead training. Give train, dev and test together."""
+    """Count labels, and look for faults that would mislead training.
+
+    Give the train, dev and test files together, so that a text which is in two of them is found.
+    """
     report = spanlore.check(*inputs, annotated=annotated, **reading)
     if as_json:
         print_record(report)

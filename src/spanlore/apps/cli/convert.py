@@ -32,7 +32,9 @@ def convert(
     ] = False,
     document_column: Annotated[str | None, Option(help="The table's column that names the document.")] = None,
     label_column: Annotated[str | None, Option(help="The table's column of records' labels.")] = None,
-    anchor_column: Annotated[str | None, Option(help="The table's column that anchors a record.")] = None,
+    anchor_column: Annotated[
+        str | None, Option(help="The table's column of triggers or main fields.")
+    ] = None,
     role: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Only this column is a role; may be repeated.")
     ] = None,
@@ -40,7 +42,10 @@ def convert(
     *,
     reading: Reading,
 ) -> None:
-    """Write documents in the format that the output's suffix names, or make records of a table's rows."""
+    """Change a file's format, or turn a filled-in table into training data.
+
+    The output's suffix names the new format. With --rows, each row of the table becomes a record in its document.
+    """
     notices = spanlore.Notices()
     documents = spanlore.stream(source, notices=notices, annotated=annotated, **reading)
     if rows is None:

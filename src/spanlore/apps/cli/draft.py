@@ -20,7 +20,7 @@ def draft(
     model: Annotated[
         list[Path] | None, Option(help="A model or a token classifier; may be repeated.")
     ] = None,
-    labels: Annotated[Path | None, Option(help="Your labels, with words, descriptions and patterns.")] = None,
+    labels: Annotated[Path | None, Option(help="A file of your labels, descriptions and patterns.")] = None,
     llm: Annotated[
         str | None, Option(metavar="URL", help="An OpenAI-compatible address. The text is sent there.")
     ] = None,
@@ -31,7 +31,10 @@ def draft(
     *,
     reading: Reading,
 ) -> None:
-    """Draft labels from terms, patterns, models and a language model, for you to check or `train --drafts`."""
+    """Draft labels from term lists, patterns, models or a language model.
+
+    Nobody has checked a draft. Check it with `serve --queue`, or learn from it with `train --drafts`.
+    """
     check_output(output, overwrite)
     notices, counts = spanlore.Notices(), Counter[str]()
     drafts = spanlore.draft(

@@ -58,7 +58,9 @@ def score(
     predicted: Annotated[Path, Argument(metavar="PREDICTED", help="The same documents, as predicted.")],
     as_json: AsJson = False,
     output: Report = None,
-    symmetric: Annotated[list[str] | None, Option(help="A relation label without direction.")] = None,
+    symmetric: Annotated[
+        list[str] | None, Option(help="A relation label without direction; may be repeated.")
+    ] = None,
     annotated: AnnotatedLabels = None,
     overwrite: Overwrite = False,
     *,

@@ -20,13 +20,14 @@ def export(
     model: Model,
     output: ModelOutput,
     int8: Annotated[
-        bool, Option("--int8", help="Quantise the encoder if it is not yet, and check it on F1.")
+        bool,
+        Option("--int8", help="Quantise a model that is not in int8 yet, and print what int8 costs in F1."),
     ] = False,
     dev: Annotated[
         Path | None, Option(help="Labelled documents to check on [the training examples].")
     ] = None,
     kb: Kb = None,
-    max_loss: Annotated[float, Option(help="Refuse if F1 falls by more than this, from 0 to 1.")] = 0.01,
+    max_loss: Annotated[float, Option(help="Write nothing if F1 falls by more, from 0 to 1.")] = 0.01,
     trainable: Annotated[
         bool, Option("--trainable", help="Keep its full weights, for others to train --from.")
     ] = False,
@@ -36,7 +37,10 @@ def export(
     ] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write a model to hand on: it holds no training text, and runs without torch."""
+    """Write a model to hand on, without its training text.
+
+    An export can only extract, unless you pass --trainable.
+    """
     exported = spanlore.export(
         load_model(model, kb),
         output,

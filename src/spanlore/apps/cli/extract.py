@@ -37,8 +37,10 @@ def extract(
     no_kb: NoKb = False,
     lookup_budget: LookupBudget = None,
     spelling_only: SpellingOnly = False,
-    min_score: Annotated[float, Option(help="Leave out entities and relations that score less.")] = 0.0,
-    min_relation_score: Annotated[float | None, Option(help="The same for relations alone.")] = None,
+    min_score: Annotated[float, Option(help="Leave out results that score less, from 0 to 1.")] = 0.0,
+    min_relation_score: Annotated[
+        float | None, Option(help="The least score of a relation [--min-score].")
+    ] = None,
     labels: Labels = None,
     cues: Annotated[Path | None, Option(help="A TOML file of the words that deny or doubt.")] = None,
     ray: Annotated[
@@ -49,9 +51,10 @@ def extract(
     *,
     reading: Reading,
 ) -> None:
-    """Annotate text. With -o, the same command resumes a stopped job.
+    """Run a model on texts, documents and tables.
 
-    Without -o, prints JSONL when piped and highlighted text on a terminal.
+    With -o, the same command resumes a stopped job. Without it, the results are printed: as JSONL into a pipe,
+    and as highlighted text on a terminal.
     """
     from spanlore.apps import jobs
     from spanlore.apps.jobs.parts import Task

@@ -18,15 +18,15 @@ def facts(
         str | None,
         Option(
             metavar="things|relations|records",
-            help="Write this table alone. Without it, a .csv or .jsonl has the richest: records, or else "
-            "relations. The other formats have every table.",
+            help="Write this table alone. By default a .csv or .jsonl has the records, or else the relations, "
+            "or else the things, and a workbook or a page has every table.",
         ),
     ] = None,
     overwrite: Overwrite = False,
     *,
     reading: Reading,
 ) -> None:
-    """Make tables: a row a record, and entities and relations merged across documents."""
+    """Merge results across documents into tables of things, relations and records."""
     from spanlore.tasks.facts import merged_tables
 
     notices = spanlore.Notices()

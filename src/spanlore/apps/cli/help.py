@@ -1,4 +1,4 @@
-"""Help in sections, so that what most users need comes first."""
+"""Help in sections: commands by job, and the options that most users need first."""
 
 from typing import Any
 
@@ -6,16 +6,20 @@ from typer.core import TyperCommand, TyperGroup
 
 _MAIN_OPTIONS = "output dev drafts kb encoder start_from preset labels folds epochs config overwrite"
 _COMMANDS = {
-    "Main commands": "train extract evaluate serve draft kb facts redact",
-    "Improving a model": "check suggest teach pretrain weak-corpus",
-    "Handing a model on": "export distill",
+    "Find names, relations and records": "train extract evaluate",
+    "Make tables and convert files": "facts convert",
+    "Use your documents and term lists": "kb link",
+    "Remove personal data": "redact",
+    "Label and correct": "draft suggest teach check",
+    "Start from a better base": "pretrain weak-corpus",
+    "Go faster and deploy": "distill export serve",
 }
 
 
 class Commands(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         rows = {name: (name, command.get_short_help_str(200)) for name, command in self.commands.items()}
-        _write_sections(formatter, rows, _COMMANDS, "Other commands")
+        _write_sections(formatter, rows, _COMMANDS, "Compare predictions")
 
 
 class Training(TyperCommand):

@@ -14,7 +14,7 @@ app = Typer(
 
 Base = Annotated[Path, Argument(metavar="KB", help="The knowledge base's file.")]
 Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Files or folders.")]
-Column = Annotated[str | None, Option(help="Its heading in a term list, if that is not recognised.")]
+Column = Annotated[str | None, Option(help="That column's heading in a term list, if it is not recognised.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
@@ -29,14 +29,19 @@ def add(
     label: Annotated[str | None, Option(help="The entity label of terms that have none.")] = None,
     id_column: Annotated[str | None, Option(help="The heading of the ids of terms or documents.")] = None,
     name_column: Column = None,
-    synonyms_column: Annotated[list[str] | None, Option(help="As above; may be repeated.")] = None,
+    synonyms_column: Annotated[
+        list[str] | None, Option(help="A heading of synonyms; may be repeated.")
+    ] = None,
     label_column: Column = None,
     description_column: Column = None,
     separator: Annotated[str | None, Option(help="What stands between the synonyms in a cell.")] = None,
     *,
     reading: Reading,
 ) -> None:
-    """Add documents or term lists. Unchanged files are skipped and changed ones replaced."""
+    """Add documents or term lists.
+
+    Unchanged files are skipped, and changed ones replaced.
+    """
     headings = (terms and id_column, name_column, synonyms_column, label_column, description_column)
     roles = zip(("id", "name", "synonyms", "label", "description"), headings, strict=True)
     base, columns = spanlore.KnowledgeBase(kb), {role: heading for role, heading in roles if heading}
@@ -57,7 +62,10 @@ def add(
 
 @app.command()
 def remove(kb: Base, paths: Paths) -> None:
-    """Erase documents or term lists from the base. The files themselves are left alone."""
+    """Erase documents or term lists from the base.
+
+    The files themselves are left alone.
+    """
     tell(f"Files: {spanlore.KnowledgeBase(kb).remove(*paths)} removed.")
 
 
@@ -66,7 +74,7 @@ def search(
     kb: Base,
     query: Annotated[list[str], Argument(metavar="QUERY", help="Words, taken literally.")],
     limit: Annotated[int, Option(help="The most passages to print.")] = 10,
-    encoder: Annotated[str | None, Option(help="Rank by this encoder's keys.")] = None,
+    encoder: Annotated[str | None, Option(help="Rank passages by meaning, with this encoder.")] = None,
     dense: Annotated[bool, Option("--dense", help="Search the index that `kb index` built.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -103,7 +111,7 @@ def info(kb: Base, as_json: AsJson = False) -> None:
 
 @app.command()
 def index(kb: Base, encoder: Annotated[str, Option(help="A Hugging Face name or a folder.")]) -> None:
-    """Compute every key ahead of time, for dense search. The same command resumes or updates the index."""
+    """Build the index for the tagger's dense search. The same command resumes or updates it."""
     tell(f"Passages indexed: {spanlore.KnowledgeBase(kb).index(encoder)}.")
 
 

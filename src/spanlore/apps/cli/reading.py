@@ -21,11 +21,12 @@ _OPTIONS = {
     "id_column": Annotated[str | None, Option(help="The column or key that names a document [id].")],
     "token_column": Annotated[str | None, Option(help="In token rows, the tokens' heading or number.")],
     "tag_column": Annotated[
-        list[str] | None, Option(metavar="NAME", help="Likewise of the tags; may be repeated.")
+        list[str] | None,
+        Option(metavar="NAME", help="In token rows, the tags' heading or number; may be repeated."),
     ],
     "offsets": Annotated[
         str | None,
-        Option(help="How an export counts: code-points, utf-16, crlf-as-one or utf-16-crlf-as-one."),
+        Option(help="How the input counts offsets: code-points, utf-16, crlf-as-one or utf-16-crlf-as-one."),
     ],
 }
 

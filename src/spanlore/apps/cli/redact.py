@@ -26,7 +26,11 @@ def redact(
     *,
     reading: Reading,
 ) -> None:
-    """Replace names, addresses, numbers and birth dates by their labels. It can miss some: check the result."""
+    """Replace names and other personal data by placeholders.
+
+    It removes the model's entities, and addresses, phone numbers, accounts and birth dates. It can miss some, so read
+    the result before you share it.
+    """
     from spanlore.tasks.redacting import files, redactor_for
 
     paths, request = inputs_or_pipe(inputs, text), checked_request(**reading)

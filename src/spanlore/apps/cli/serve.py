@@ -26,20 +26,27 @@ def serve(
     no_kb: NoKb = False,
     lookup_budget: LookupBudget = None,
     spelling_only: SpellingOnly = False,
-    queue: Annotated[Path | None, Option(help="Documents to review, as from `suggest`.")] = None,
-    reviews: Annotated[Path, Option(help="The file in which decisions are kept.")] = Path("reviews.sqlite"),
+    queue: Annotated[Path | None, Option(help="Documents to review, as from `suggest` or `draft`.")] = None,
+    reviews: Annotated[Path, Option(help="The file of the workbench's documents and labels.")] = Path(
+        "reviews.sqlite"
+    ),
     config: Annotated[
-        Path | None, Option(help="A TOML file of settings for Train.", exists=True, dir_okay=False)
+        Path | None, Option(help="A TOML file of settings for the Train button.", exists=True, dir_okay=False)
     ] = None,
-    host: Annotated[str, Option(help="Any but a loopback address needs a token.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    host: Annotated[
+        str, Option(help="The address to listen on. Any but loopback needs a token.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="The port to listen on; 0 takes a free one.")] = 8000,
     token: Annotated[
         str | None, Option(envvar="SPANLORE_TOKEN", help="A secret that every request must give.")
     ] = None,
     *,
     reading: Reading,
 ) -> None:
-    """Serve the workbench, POST /extract, and Label Studio's ML backend protocol."""
+    """Serve the workbench for labelling, and a model over HTTP.
+
+    Programs call POST /extract, and Label Studio can take the service as its ML backend.
+    """
     with needs("serve"):
         from spanlore.apps import server
     with server.listening(host, port, token) as listener:

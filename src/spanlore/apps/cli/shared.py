@@ -15,24 +15,30 @@ from spanlore.report.printable import printable
 
 Model = Annotated[
     Path,
-    Argument(metavar="MODEL", help="A folder that `train` wrote, or a Hugging Face token classifier."),
+    Argument(metavar="MODEL", help="A model's folder or Hugging Face name. It may be a token classifier."),
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")]
 Output = Option("--output", "-o", help=f"A file whose name ends in {', '.join(WRITERS)}.")
-Kb = Annotated[Path | None, Option("--kb", help="A knowledge base, in place of the one from training.")]
-Labels = Annotated[Path | None, Option("--labels", help="A TOML or JSON file of label words.")]
+Kb = Annotated[
+    Path | None, Option("--kb", help="A knowledge base to use, in place of the one from training.")
+]
+Labels = Annotated[Path | None, Option("--labels", help="A TOML or JSON file that gives labels their words.")]
 ModelOutput = Annotated[Path, Option("--output", "-o", help="The model folder to write.")]
 Inputs = Argument(metavar="INPUT...", help="Files or folders; - is standard input.")
 LookupBudget = Annotated[
-    float | None, Option(help="How much a sentence may read, as a multiple of its own length.")
+    float | None, Option(help="How much lookup may read, as a multiple of the text's own length.")
 ]
 AnnotatedLabels = Annotated[
     list[str] | None,
-    Option("--annotated", metavar="LABEL", help="Only this entity label was looked for; may be repeated."),
+    Option(
+        "--annotated",
+        metavar="LABEL",
+        help="The input was labelled for this entity label alone; may be repeated.",
+    ),
 ]
 SpellingOnly = Annotated[bool, Option("--spelling-only", help="Link to terms without a sentence encoder.")]
 Texts = Annotated[list[str] | None, Option("--text", help="A text to read; may be repeated.")]
-NoKb = Annotated[bool, Option("--no-kb", help="Look nothing up.")]
+NoKb = Annotated[bool, Option("--no-kb", help="Use no knowledge base: look nothing up, and link nothing.")]
 
 
 def load_model(
@@ -74,16 +80,17 @@ def print_tables(scores: Mapping[str, Any]) -> None:
 
 def tell_saved(model: "spanlore.Extractor", output: Path, remedy: str | None) -> None:
     """`remedy` is what would calibrate the model, if that matters."""
-    from spanlore.model.extractor import model_of
+    from spanlore.model.extractor import calibration_notice, model_of
 
-    if remedy and not model.calibrated:
-        tell(f"Scores are uncalibrated: they rank results, but are no probabilities. {remedy} mends that.")
+    if remedy and (message := calibration_notice(model)):
+        tell(f"{message} {remedy} mends that.")
     inventory = model_of(model).inventory
-    learnt = [f"Entity labels: {', '.join(inventory.labels) or 'none'}."]
+    learnt = [f"Entity labels: {', '.join(inventory.labels)}."] if inventory.labels else []
+    learnt += [f"Roles of {label}: {', '.join(roles)}." for label, roles in inventory.record_roles.items()]
     if inventory.relation_labels:
         learnt.append(f"Relation labels: {', '.join(inventory.relation_labels)}.")
     if inventory.coreference:
-        learnt.append("It also resolves coreference.")
+        learnt.append("It resolves coreference.")
     tell(f"Saved {output}. {' '.join(learnt)}")
 
 

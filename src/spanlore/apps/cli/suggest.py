@@ -30,7 +30,10 @@ def suggest(
     *,
     reading: Reading,
 ) -> None:
-    """Choose the sentences that are most worth labelling next, with a model's or a draft's annotations."""
+    """Choose the sentences that are most worth labelling next.
+
+    They come with the model's or the draft's annotations, for `serve --queue`.
+    """
     check_output(output, overwrite)
     has_model = len(paths) > 1 and not paths[0].is_file()
     notices, inputs = spanlore.Notices(), paths[has_model:]

@@ -8,7 +8,6 @@ from spanlore.apps.cli.reading import Reading, with_reading
 from spanlore.apps.cli.shared import (
     AnnotatedLabels,
     Labels,
-    Model,
     ModelOutput,
     Overwrite,
     load_model,
@@ -21,22 +20,29 @@ from spanlore.model.folder import check_target
 
 @with_reading
 def teach(
-    model: Model,
+    model: Annotated[Path, Argument(metavar="MODEL", help="A span model that is no export.")],
     corrections: Annotated[
-        Path, Argument(metavar="CORRECTIONS", help="Labelled documents, or a file of reviews.")
+        Path, Argument(metavar="CORRECTIONS", help="Labelled documents, or the workbench's file of reviews.")
     ],
     output: ModelOutput,
-    dev: Annotated[Path | None, Option(help="Labelled documents, to measure and calibrate by.")] = None,
+    dev: Annotated[
+        Path | None, Option(help="Held-out labelled documents, to check and calibrate by.")
+    ] = None,
     labels: Labels = None,
     max_loss: Annotated[
-        float, Option(help="Refuse if F1 on what it knew falls by more, from 0 to 1.")
+        float, Option(help="Save nothing if F1 on what the model knew falls by more, from 0 to 1.")
     ] = 0.01,
     annotated: AnnotatedLabels = None,
     overwrite: Overwrite = False,
     *,
     reading: Reading,
 ) -> None:
-    """Learn corrections quickly, without losing what the model knew. They may bring new labels."""
+    """Teach corrections to a model, far sooner than training anew would.
+
+    They may correct entities, relations, coreference and records, and bring new labels and roles. Under 40
+    sentences, only the model's heads learn; from 40 on, the upper layers of its encoder do too. A corrected
+    sentence then comes out as you gave it. The new model is checked on what the old one knew.
+    """
     check_target(output, overwrite)
     taught = spanlore.read(corrections, annotated=annotated, **reading)
     checks = spanlore.read(dev, **reading) if dev else None

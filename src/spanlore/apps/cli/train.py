@@ -26,35 +26,40 @@ def train(
         list[Path] | None, Argument(metavar="DATA...", help="Labelled documents: files or folders.")
     ] = None,
     dev: Annotated[
-        Path | None, Option(help="Labelled documents, to choose weights and calibrate by.")
+        Path | None, Option(help="Held-out labelled documents, to choose weights and calibrate by.")
     ] = None,
     drafts: Annotated[
         list[Path] | None,
         Option(metavar="FILE", help="Drafts to learn from, with or without DATA; may be repeated."),
     ] = None,
     folds: Annotated[
-        int | None, Option(help="Without --dev: measure and calibrate by cross-validation.")
+        int | None, Option(help="For train without --dev: measure and calibrate on this many folds.")
     ] = None,
     sample: Annotated[int | None, Option(help="Learn from this many documents, drawn at random.")] = None,
-    kb: Annotated[Path | None, Option(help="A knowledge base to look names up in.")] = None,
+    kb: Annotated[
+        Path | None, Option(help="A knowledge base of documents and terms, to look names up in.")
+    ] = None,
     spelling_only: SpellingOnly = False,
     method: Annotated[str | None, Option(help="span (the default), tagger or template.")] = None,
     preset: Annotated[
-        str | None, Option(help="accurate, span-sampling, self-adaptive, realm-ner or template-ner.")
+        str | None,
+        Option(help="accurate, or a paper's recipe: span-sampling, self-adaptive, realm-ner, template-ner."),
     ] = None,
     encoder: Annotated[str | None, Option(help="A Hugging Face name or a folder [roberta-base].")] = None,
-    start_from: Annotated[Path | None, Option("--from", help="A model to start from.")] = None,
+    start_from: Annotated[Path | None, Option("--from", help="A model or a base to start from.")] = None,
     keep_labels: Annotated[bool, Option("--keep-labels", help="Also give the labels of --from.")] = False,
     keep_all: Annotated[
         bool,
         Option(
             "--keep-all",
-            help="Keep the labels, knowledge, examples and corrections of --from.",
+            help="Keep the labels, settings, knowledge base, examples and corrections of --from.",
         ),
     ] = False,
     labels: Labels = None,
-    epochs: Annotated[int | None, Option(help="By default, follows from the amount of data.")] = None,
-    seed: Annotated[int | None, Option(help="By default 0.")] = None,
+    epochs: Annotated[
+        int | None, Option(help="Passes over the data. By default, fewer for more data.")
+    ] = None,
+    seed: Annotated[int | None, Option(help="The random seed [0].")] = None,
     config: Annotated[Path | None, Option(help="A TOML file of further settings.")] = None,
     annotated: AnnotatedLabels = None,
     overwrite: Overwrite = False,

@@ -12,7 +12,7 @@ def vote(
     output: Annotated[Path, Output],
     overwrite: Overwrite = False,
 ) -> None:
-    """Keep the entities and records that most of several models found."""
+    """Keep the entities and records that more than half of several models found."""
     notices = spanlore.Notices()
     winners = spanlore.vote(*(spanlore.stream(path, notices=notices) for path in predictions))
     tell_notices(spanlore.write(winners, output, overwrite=overwrite, notices=notices))

@@ -20,7 +20,7 @@ from spanlore.core.progress import Progress
 from spanlore.formats.jsonl import from_record, to_record
 from spanlore.model import folder
 from spanlore.model.classifiers import identity_of, is_classifier
-from spanlore.model.extractor import Extractor, load
+from spanlore.model.extractor import Extractor, calibration_notice, load
 from spanlore.model.hub import local_folder
 from spanlore.model.model import batches
 
@@ -38,10 +38,8 @@ class Task:
 
     def open(self) -> Extractor:
         model = load(self.model, **self.options)
-        if not model.calibrated:
-            model.notices.add(
-                "uncalibrated", "Scores are uncalibrated: they rank results, but are no probabilities."
-            )
+        if message := calibration_notice(model):
+            model.notices.add("uncalibrated", message)
         return model
 
     def fingerprint(self) -> str:
