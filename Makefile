@@ -6,13 +6,12 @@ DEMO := demo-output
 .PHONY: demo test lint
 
 demo: $(VENV)/installed
-	$(BIN)/spanlore kb add $(DEMO)/notes.kb examples/workshop/notes
-	$(BIN)/spanlore kb add $(DEMO)/notes.kb examples/workshop/parts.csv --terms --label part
-	$(BIN)/spanlore train examples/workshop/train.jsonl -o $(DEMO)/model --overwrite --encoder distilbert-base-cased --kb $(DEMO)/notes.kb --epochs 18
+	$(BIN)/spanlore train examples/workshop/train.jsonl -o $(DEMO)/model --overwrite --encoder distilbert-base-cased
 	$(BIN)/spanlore evaluate $(DEMO)/model examples/workshop/test.jsonl
-	$(BIN)/spanlore extract $(DEMO)/model examples/workshop/report.txt --no-kb
-	$(BIN)/spanlore extract $(DEMO)/model examples/workshop/report.txt
-	$(BIN)/spanlore extract $(DEMO)/model examples/workshop/report.txt -o $(DEMO)/report.html --overwrite
+	$(BIN)/spanlore kb add $(DEMO)/notes.kb examples/workshop/notes
+	$(BIN)/spanlore extract $(DEMO)/model --text "The gasket came from Varden."
+	$(BIN)/spanlore extract $(DEMO)/model --text "The gasket came from Varden." --kb $(DEMO)/notes.kb
+	$(BIN)/spanlore extract $(DEMO)/model examples/workshop/report.txt --kb $(DEMO)/notes.kb -o $(DEMO)/report.html --overwrite
 	@echo "Open $(DEMO)/report.html in a browser."
 
 test: $(VENV)/installed

@@ -170,7 +170,7 @@ def test_jobs_and_result_files_match():
 
 
 def test_the_docs_name_every_job():
-    pages = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    pages = "".join(page.read_text() for page in (ROOT / "docs").rglob("*.md"))
     assert [job for job in JOBS if f"`{job}`" not in pages] == []
 
 

@@ -351,12 +351,12 @@ def test_mistakes(tmp_path):
         spanlore.facts([marked("[Ben|PER]")], output=tmp_path / "a.conll")
 
 
-def test_the_tutorial(cli, encoder, file, tmp_path, monkeypatch):
+def test_the_how_to(cli, encoder, file, tmp_path, monkeypatch):
     """Its own commands, with a tiny encoder."""
     monkeypatch.chdir(tmp_path)
     (tmp_path / "examples").symlink_to(WORKSHOP.parent)
     config = file("tiny.toml", "".join(f"{name} = {json.dumps(value)}\n" for name, value in QUICK.items()))
-    page = (WORKSHOP.parents[1] / "docs" / "facts.md").read_text()
+    page = (WORKSHOP.parents[1] / "docs/how-to/facts.md").read_text()
     for line in re.search(r"```sh\n(.*?)```", page, re.S)[1].splitlines():
         _, *words = shlex.split(line, comments=True)
         tiny = ("--encoder", encoder, "--config", config, "--epochs", 25) if words[0] == "train" else ()

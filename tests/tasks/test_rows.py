@@ -234,7 +234,7 @@ def test_the_how_to(cli, encoder, file, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "examples").symlink_to(WORKSHOP.parent)
     config = file("tiny.toml", "".join(f"{name} = {json.dumps(value)}\n" for name, value in QUICK.items()))
-    page = (WORKSHOP.parents[1] / "docs" / "records.md").read_text()
+    page = (WORKSHOP.parents[1] / "docs/how-to/records.md").read_text()
     for line in re.search(r"```sh\n(.*?)```", page, re.S)[1].splitlines():
         _, *words = shlex.split(line.replace("this-year", "last-year"))
         tiny = ("--encoder", encoder, "--config", config, "--epochs", 8) if words[0] == "train" else ()

@@ -11,7 +11,7 @@ from spanlore.text.cues import Cues
 
 
 class TrainingSettings(BaseModel):
-    """A setting left at `None` follows from the data. docs/settings.md describes each."""
+    """A setting left at `None` follows from the data. docs/reference/settings.md describes each."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 

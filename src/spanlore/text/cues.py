@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 class Cues(BaseModel):
     """The lists that the user gave, which act on any text. One left at `None` is English, for English alone.
 
-    Where two phrases begin alike, the longer counts. docs/negation.md describes each list.
+    Where two phrases begin alike, the longer counts. docs/concepts/negation.md describes each list.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
