@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 import spanlore
-from benchmarks.inputs import DOMAINS, as_typed, definitions, raw_text, split
+from benchmarks.inputs import DOMAINS, as_typed, raw_text, split
 from benchmarks.models import by_recipe, on_small_encoder, recipe_base, trained
 from benchmarks.runner import arms
 
@@ -30,7 +30,7 @@ LABEL_WORDS = {
 
 
 def crossner(run, domain):
-    model = trained(run, "plain", domain)
+    model = trained(run, domain)
     return {
         "tokens": run.scores("evaluate", model, split(run, domain, "test")),
         "raw": run.scores("evaluate", model, raw_text(run, domain, "test")),
@@ -38,14 +38,18 @@ def crossner(run, domain):
 
 
 def without_prompts(run, data_set):
+    """With the batches and the threshold that a model had before there were prompts."""
     few = run.data / "few-shot" / data_set
     parts = (few / "10-shot.conll", few / "test.conll") if data_set in MIT_SETS else ()
     train, test = parts or (split(run, data_set, "train"), split(run, data_set, "test"))
-    return run.scores("evaluate", run.train(train, *run.config(prompts=False)), test)
+    threshold = {} if parts else {"threshold": 0.4}
+    return run.scores(
+        "evaluate", run.train(train, *run.config(prompts=False, batch_size=8, **threshold)), test
+    )
 
 
 def conll(run):
-    return run.scores("evaluate", trained(run, "plain", "conll"), split(run, "conll", "test"))
+    return run.scores("evaluate", trained(run, "conll"), split(run, "conll", "test"))
 
 
 def chinese(run):
@@ -82,15 +86,6 @@ def recipe(run, domain):
     return run.scores("evaluate", by_recipe(run, domain), split(run, domain, "test"))
 
 
-def accurate(run, domain):
-    preset = ("--preset", "accurate")
-    kb = run.knowledge_base(definitions(run))
-    model = run.train(
-        split(run, domain, "train"), "--from", recipe_base(run, 3000, *preset), "--kb", kb, *preset
-    )
-    return run.scores("evaluate", model, split(run, domain, "test"))
-
-
 def label_words(run, domain):
     labels = {e.label for document in spanlore.read(split(run, domain, "train")) for e in document.entities}
     path = run.work / "labels.json"
@@ -98,14 +93,10 @@ def label_words(run, domain):
     return {"f1": run.f1(recipe_base(run), split(run, domain, "test"), "--labels", path, "--no-kb")}
 
 
-def few_shot(run, data_set, shots, method, *options):
+def few_shot(run, data_set, shots, method):
     folder = run.data / "few-shot" / data_set
-    model = run.train(folder / f"{shots}-shot.conll", *METHODS[method], *options)
+    model = run.train(folder / f"{shots}-shot.conll", *METHODS[method])
     return run.scores("evaluate", model, folder / "test.conll")
-
-
-def few_shot_pretrained(run, data_set):
-    return few_shot(run, data_set, 10, "span", "--from", recipe_base(run))
 
 
 JOBS = {
@@ -116,9 +107,7 @@ JOBS = {
     "small-encoder": arms(small_encoder, ["music"]),
     "numbered-labels": arms(numbered_labels, ["music"]),
     "recipe": arms(recipe, DOMAINS),
-    "accurate": arms(accurate, DOMAINS),
     "label-words": arms(label_words, DOMAINS),
     "few-shot": arms(few_shot, MIT_SETS, (10, 20, 50, 100), METHODS)
     | arms(few_shot, ["atis"], [10], METHODS),
-    "few-shot-pretrained": arms(few_shot_pretrained, (*MIT_SETS, "atis")),
 }

@@ -4,19 +4,19 @@ import random
 
 import spanlore
 from benchmarks.inputs import drawn, split
-from benchmarks.models import QUICK, SMALL_RATE, few_nerd_base, on_small_encoder, starting_from, trained
+from benchmarks.models import QUICK, SMALL_RATE, few_nerd_base, on_small_encoder, trained
 from benchmarks.runner import arms
 
 CORRECTIONS = 100
 ADDED = (67, 133, 200)
 
 
-def teach(run, start, data_set):
-    before, taught = trained(run, start, data_set), run.work / "taught"
+def teach(run, data_set):
+    before, taught = trained(run, data_set), run.work / "taught"
     added = drawn(spanlore.read(split(run, data_set, "dev")), CORRECTIONS, random.Random(run.seed))
     teaching = run.spanlore("teach", before, run.file("corrections", added), "-o", taught, "--overwrite")
     everything = run.file("all", [*spanlore.read(split(run, data_set, "train")), *added])
-    retrained = run.train(everything, *starting_from(run, start))
+    retrained = run.train(everything)
     seconds = {"taught": teaching["cpu_seconds"], "retrained": run.commands[-1]["cpu_seconds"]}
     models = {"before": before, "taught": taught, "retrained": retrained}
     return {
@@ -48,6 +48,6 @@ def learning_curve(run, domain, choice):
 
 
 JOBS = {
-    "teach": arms(teach, ("plain", "base"), ("music", "ai", "conll")),
+    "teach": arms(teach, ("music", "ai", "conll")),
     "suggest": arms(learning_curve, ("music", "ai"), ("random", "suggest")),
 }

@@ -60,7 +60,7 @@ def theirs(run):
 
 
 def ours(run):
-    model = trained(run, "plain", "conll")
+    model = trained(run, "conll")
     seconds = run.commands[-1]["cpu_seconds"]
     small = run.model("distill", model, "--kb", run.knowledge_base(corpus(run, "conll")))
     return {

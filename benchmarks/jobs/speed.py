@@ -1,12 +1,11 @@
 """Time and memory. Run these on a quiet machine, and compare figures only within one run."""
 
-import json
 import random
 from collections import defaultdict
 from itertools import cycle, islice, product
 
 import spanlore
-from benchmarks.inputs import corpus, definitions, raw_text, split
+from benchmarks.inputs import raw_text, split
 from benchmarks.models import on_small_encoder, trained
 from benchmarks.runner import arms, cost
 from spanlore import Document, Entity, Relation
@@ -24,21 +23,9 @@ def int8(run, model, *options):
     return run.model("export", model, "--int8", *options)
 
 
-def throughput(run, gold, rounds, contenders):
-    named = (f"{name}={contender}" for name, contender in contenders.items())
-    return json.loads(run.python("benchmarks.scripts.throughput", gold, rounds, *named)["stdout"])
-
-
-def lookup(run):
-    """In one round, since a name that was read once is remembered."""
-    model, kb = trained(run, "base", "music"), run.knowledge_base(definitions(run), corpus(run, "music"))
-    contenders = {"without": f"spanlore:{model}", "with": f"spanlore:{model},{kb}"}
-    return throughput(run, split(run, "music", "test"), 1, contenders)
-
-
 def start_up(run, sentences):
     """Whole processes by turns, and the quickest of each."""
-    model, test = trained(run, "plain", "conll"), raw_text(run, "conll", "test")
+    model, test = trained(run, "conll"), raw_text(run, "conll", "test")
     models = {"default": model, "int8 export": int8(run, model)}
     source, times = run.file("texts", spanlore.read(test)[:sentences]), defaultdict(list)
     for turn, name in product(range(run.size(STARTS[sentences])), models):
@@ -92,7 +79,6 @@ def facts(run):
 
 
 JOBS = {
-    "speed-lookup": arms(lookup),
     "speed-start-up": arms(start_up, STARTS),
     "speed-training": arms(training),
     "speed-large-job": arms(large_job),

@@ -21,9 +21,7 @@ def quick_model(run):
 
 
 def service(run, size):
-    model = (
-        quick_model(run) if size == "small" else int8(run, trained(run, "plain", "music"), "--max-loss", 0.05)
-    )
+    model = quick_model(run) if size == "small" else int8(run, trained(run, "music"), "--max-loss", 0.05)
     arguments = (model, raw_text(run, "music", "test"), run.size(2000))
     return json.loads(run.python("benchmarks.scripts.service_load", *arguments)["stdout"])
 

@@ -57,7 +57,8 @@ def test_entities_overlap_only_as_the_training_data_does(gold, kept):
     ("facts", "chosen", "found"),
     [
         ({"entities_seen": 20}, {}, ["Ada", "Ben", "Cai"]),
-        ({"entities_seen": 250}, {}, ["Ada", "Ben"]),
+        ({"entities_seen": 500}, {}, ["Ada", "Ben"]),
+        ({"entities_seen": 5000, "by_words": True}, {}, ["Ada", "Ben"]),
         ({"entities_seen": 5000}, {}, ["Ada"]),
         ({"entities_seen": 20, "overlap": "nested"}, {}, ["Ada"]),
         ({"entities_seen": 20, "coreference": True}, {}, ["Ada"]),
@@ -72,7 +73,7 @@ def test_few_examples_lower_the_threshold(facts, chosen, found):
     )
     findings = Findings(Layout.of(Document("Ada Ben Cai Dov")), SpanSettings(**chosen), inventory)
     likely = np.array([0.5, 0.2, 0.04, 0.02])
-    findings.add_spans(None, np.array([(n, n + 1) for n in range(4)]), np.log([1 - likely, likely]).T)
+    findings.add_spans(None, np.array([(n, n + 1) for n in range(4)]), np.log([1 - likely, likely]).T, None)
     assert [entity.text for entity in findings.document().entities] == found
 
 

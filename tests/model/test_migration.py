@@ -10,6 +10,7 @@ from safetensors.torch import load_file, save_file
 from support import SMALL, assert_same_results, linked, marked
 
 import spanlore
+from spanlore.model.migration import migrated_heads
 
 TEXTS = [document.text for document in SMALL[:3]]
 
@@ -37,7 +38,7 @@ def test_a_cascade_opens_as_its_teacher_and_its_student_by_name(train, model_fol
     ]
 
 
-def test_a_model_that_read_passages_keeps_its_weights_and_knowledge_base(model_folder, model, kb, tmp_path):
+def test_a_model_that_read_passages_keeps_its_weights_and_knowledge_base(model_folder, kb, tmp_path):
     folder = shutil.copytree(model_folder, tmp_path / "old")
     heads, encoder = folder / "heads.safetensors", folder / "encoder" / "model.safetensors"
     types, weights = torch.randn(7, 32), load_file(encoder)
@@ -45,10 +46,23 @@ def test_a_model_that_read_passages_keeps_its_weights_and_knowledge_base(model_f
     save_file(weights, encoder)
     save_file(load_file(heads) | {"reader.types": types}, heads)
     turned_back(folder, 1, {"lookup": "passages"}, {"looks_up": True}, knowledge_base=str(kb.path))
+    same_weights = turned_back(shutil.copytree(model_folder, tmp_path / "plain"))
     assert_same_results(
-        list(spanlore.load(folder, kb=False).extract_many(TEXTS)), list(model.extract_many(TEXTS))
+        *(list(spanlore.load(f, kb=False).extract_many(TEXTS)) for f in (folder, same_weights))
     )
     assert spanlore.load(folder)._model.store.path == kb.path
+
+
+def test_what_an_older_bases_label_words_implied_becomes_part_of_its_weights():
+    torch.manual_seed(0)
+    meanings, implied, weight, bias, vector = map(torch.randn, [(3, 5), (9, 5), (3, 8), (3,), (8,)])
+    stored = {"meanings": meanings, "implied.weight": implied, "weight": weight.clone(), "bias": bias.clone()}
+    heads = migrated_heads({f"spans.classify.0.{name}": value for name, value in stored.items()}, "span")
+    expected = weight @ vector + bias + meanings @ implied.T @ torch.cat([vector, torch.ones(1)])
+    assert len(heads) == 2
+    torch.testing.assert_close(
+        heads["spans.classify.0.weight"] @ vector + heads["spans.classify.0.bias"], expected
+    )
 
 
 def test_an_older_model_takes_its_relations_types_from_its_examples(train, tmp_path):

@@ -28,9 +28,17 @@ def test_calibration_holds_on_other_data():
     assert error((gold, calibrated(found, maps)) for gold, found in pairs) < 0.05
 
 
-def test_a_dev_file_calibrates(train, model):
-    assert train(dev=SMALL * 2).calibrated
-    assert not model.calibrated
+def test_a_span_model_has_a_fixed_map_and_a_dev_file_fits_another(train, model):
+    assert model.calibrated
+    assert train(dev=SMALL * 2)._model.calibration != model._model.calibration
+    assert not train(method="tagger", epochs=1).calibrated
+
+
+def test_the_fixed_map_tempers_a_sure_network(model):
+    (findings,) = model._model.predictor.findings([spanlore.Document(SMALL[0].text)])
+    raw = [found.score for found in findings.entities(findings.plausible())]
+    mapped = [entity.score for entity in model.extract(SMALL[0].text).entities]
+    assert 0.5 < min(mapped) <= max(mapped) < min(raw)
 
 
 def test_calibration_is_of_the_weights_that_were_kept(train):
@@ -73,5 +81,4 @@ def test_too_little_on_dev_calibrates_nothing_and_says_why(
     outcome = cli("train", tmp_path / "a.jsonl", "-o", tmp_path / "model", *options)
     assert f"entities in {sentences} held-out sentences" in outcome.err
     assert "--dev" not in outcome.err
-    assert not spanlore.load(tmp_path / "model").calibrated
-    assert "calibrated scores: false" in (tmp_path / "model" / "README.md").read_text()
+    assert spanlore.load(tmp_path / "model")._model.calibration == {"entities": (1, 0)}

@@ -45,5 +45,5 @@ class TrainingSettings(BaseModel):
         """24 epochs for 40 sentences, 15 for 100, and 3 from 2,000; times the `effort` that a task needs."""
         return self.epochs or round(effort * min(40, max(3, 150 / math.sqrt(sentences))))
 
-    def batch_size_for(self, sentences: int) -> int:
+    def batch_size_for(self, sentences: int, effort: float = 1) -> int:
         return self.batch_size or (8 if sentences < 2000 else 16 if sentences < 8000 else 32)

@@ -92,7 +92,7 @@ class Trainer:
 
     def _plan(self, examples: Sequence[Sized], effort: float) -> list[list[list[Sized]]]:
         sentences = sum(example.sentence_count for example in examples)
-        size, rng = self._settings.batch_size_for(sentences), random.Random(self._settings.seed)
+        size, rng = self._settings.batch_size_for(sentences, effort), random.Random(self._settings.seed)
         return [
             epoch_batches(examples, size, rng) for _ in range(self._settings.epochs_for(sentences, effort))
         ]

@@ -56,9 +56,10 @@ class SpanSettings(TrainingSettings):
     smote_neighbours: int = Field(10, ge=1)
     smote_positives: int = Field(10, ge=1, le=1000)
 
-    def batch_size_for(self, sentences: int) -> int:
-        """Few examples need more steps, more than they need more epochs."""
-        return self.batch_size or (4 if sentences < _FEW_SENTENCES else super().batch_size_for(sentences))
+    def batch_size_for(self, sentences: int, effort: float = 1) -> int:
+        """Few examples need more steps, unless a task's many epochs give them those."""
+        few_steps = sentences < _FEW_SENTENCES and effort < 2
+        return self.batch_size or (4 if few_steps else super().batch_size_for(sentences))
 
     @model_validator(mode="before")
     @classmethod
