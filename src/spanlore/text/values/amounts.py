@@ -63,7 +63,7 @@ def decimal_marks(text: str, languages: Languages) -> set[str]:
 
     A bare "3.1" may be a section, and "1,2" two references, so such a one counts only where the language agrees.
     """
-    sure, bare = set(), set()
+    sure, bare = set[str](), set[str]()
     for found in _IN_TEXT.finditer(text):
         if len(numbers := _numbers(found["figures"])) == 1:
             after = found["after"] or ""

@@ -36,7 +36,7 @@ def date_readings(written: str, languages: Languages) -> set[tuple[str, str]]:
     if found := _NAMED.fullmatch(written):
         # English names stand in forms and headers of any language.
         months = languages.meanings(found["month"], _months) or _months("en").get(
-            word_key(found["month"]), ()
+            word_key(found["month"]), set()
         )
         return {(iso, "") for month in months for iso in _dates(found["year"], month, found["day"])}
     return set()

@@ -96,7 +96,7 @@ def _simple_units(written: str, languages: Languages) -> set[str]:
 def _unit_names(language: str) -> dict[str, set[str]]:
     from babel.units import format_unit
 
-    names = defaultdict(set)
+    names: dict[str, set[str]] = defaultdict(set)
     for code in (language, "en_GB") if language == "en" else (language,):
         for unit, ours in _NAMED.items():
             for length in ("long", "short"):
@@ -116,7 +116,7 @@ def _unit_names(language: str) -> dict[str, set[str]]:
 def _currency_names(language: str) -> dict[str, set[str]]:
     from babel.numbers import get_currency_name
 
-    names = defaultdict(set)
+    names: dict[str, set[str]] = defaultdict(set)
     for code in _CODES:
         for count in (1, 2, 5):
             names[word_key(get_currency_name(code, count, language))].add(code)

@@ -52,10 +52,10 @@ def add_document(
         notices.add("known", "Documents that were here already", name or document.place)
     else:
         opening = without_surrogates(" ".join(document.text[:_OPENING].split()))
-        record = json.dumps(to_record(document.unannotated()), default=str)
+        stored = json.dumps(to_record(document.unannotated()), default=str)
         known = db.execute(
             "INSERT INTO documents VALUES (?, ?, ?, ?, ?, 0, ?, ?) RETURNING id, given",
-            (number, key, name, opening, len(sentences), record, file),
+            (number, key, name, opening, len(sentences), stored, file),
         ).fetchone()
         _add_sentences(db, known[0], document, sentences)
     for record in document.records or ():
