@@ -1,7 +1,6 @@
 """Entity F1, with and without pre-training."""
 
 import json
-from dataclasses import replace
 
 import spanlore
 from benchmarks.inputs import DOMAINS, as_typed, raw_text, split
@@ -69,19 +68,6 @@ def small_encoder(run, domain):
     }
 
 
-def numbered_labels(run, domain):
-    """Labels called T1, T2 and so on, whose words say nothing."""
-    parts = {part: spanlore.read(split(run, domain, part)) for part in ("train", "test")}
-    labels = sorted({e.label for documents in parts.values() for d in documents for e in d.entities})
-
-    def numbered(document):
-        entities = [replace(e, label=f"T{labels.index(e.label) + 1}") for e in document.entities]
-        return replace(document, entities=entities)
-
-    train, test = (run.file(part, map(numbered, documents)) for part, documents in parts.items())
-    return run.scores("evaluate", run.train(train), test)
-
-
 def recipe(run, domain):
     return run.scores("evaluate", by_recipe(run, domain), split(run, domain, "test"))
 
@@ -105,7 +91,6 @@ JOBS = {
     "conll-200": arms(conll),
     "chinese": arms(chinese),
     "small-encoder": arms(small_encoder, ["music"]),
-    "numbered-labels": arms(numbered_labels, ["music"]),
     "recipe": arms(recipe, DOMAINS),
     "label-words": arms(label_words, DOMAINS),
     "few-shot": arms(few_shot, MIT_SETS, (10, 20, 50, 100), METHODS)

@@ -124,6 +124,12 @@ def test_a_base_gives_the_labels_asked_for_alone(tmp_path):
         assert named(same.extract("Ben moved to Lulea.")) == [("Ben", "who"), ("Lulea", "where")]
     taught = spanlore.teach(model, [marked("[Ben|who] drove the [truck|vehicle].")], progress=False)
     assert ("truck", "vehicle") in named(taught.extract("Ines drove the truck."))
+    tools = [marked("[Ben|PER] drove the [truck|vehicle].")]
+    spanlore.train(
+        tools, start_from=tmp_path / "base", epochs=1, precision="float32", output=tmp_path / "mine"
+    )
+    more = spanlore.load(tmp_path / "mine", labels={"where": "location"})
+    assert named(more.extract("Ben moved to Lulea.")) == [("Ben", "PER"), ("Lulea", "where")]
     people = spanlore.load(tmp_path / "base", labels={"who": "person"})
     assert named(people.extract("Ben moved to Lulea.")) == [("Ben", "who")]
 

@@ -121,7 +121,7 @@ def test_saving_makes_graphs_unless_a_precision_was_chosen(unfinished, model_fol
     unfinished.save(tmp_path / "model")
     assert (tmp_path / "model" / "onnx").exists()
     assert not (model_folder / "onnx").exists()
-    assert spanlore.load(tmp_path / "model").evaluate(SMALL) == unfinished.evaluate(SMALL)
+    assert list(spanlore.load(tmp_path / "model").extract_many(SMALL)) == list(unfinished.extract_many(SMALL))
 
 
 @pytest.mark.parametrize(("tolerance", "reason"), [(0.2, "would differ from it"), (10, "sure results")])

@@ -91,9 +91,9 @@ def test_a_term_list_given_later_counts_the_same_without_the_examples(model, mod
         assert_alike(spanlore.load(tmp_path / folder, kb=places), spanlore.load(model_folder, kb=places))
 
 
-def test_documents_given_later_to_an_export_get_a_notice(model, kb, tmp_path):
+def test_documents_given_later_count_the_same_without_the_examples(model, model_folder, kb, tmp_path):
     spanlore.export(model, tmp_path / "fast")
-    assert spanlore.load(tmp_path / "fast", kb=kb).notices.count("no-examples") == 1
+    assert_alike(spanlore.load(tmp_path / "fast", kb=kb), spanlore.load(model_folder, kb=kb))
 
 
 def test_a_trainable_export_is_a_base_to_start_from(cli, train, model_folder, tmp_path):

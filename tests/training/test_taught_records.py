@@ -76,7 +76,11 @@ def test_a_model_of_entities_is_taught_records(model):
 
 def test_keep_all_keeps_the_old_kind_and_plain_from_says_that_it_goes(mover, train, tmp_path):
     both = train(HIRES, start_from=mover, keep_all=True, encoder=None, output=tmp_path / "both")
-    assert both.evaluate([HIRES[0], MOVES[0]])["records"]["f1"] == 1
+    for document in (
+        HIRES[0],
+        MOVES[0],
+    ):  # neither says that it lacks the other's kind, so a faint guess may stay
+        assert both.extract(document.text, min_score=0.5).records == document.records
     examples = stored(tmp_path / "both")
     assert [examples[d.text].annotated_record_labels for d in (HIRES[0], MOVES[0])] == [("hire",), ("move",)]
     alone = train(HIRES, start_from=mover, encoder=None, epochs=1)

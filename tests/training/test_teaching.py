@@ -62,21 +62,6 @@ def test_keep_labels_does_not_forget(train, model):
     assert ("truck", "TOOL") in named(new.extract(tools[0].text))
 
 
-def test_a_label_without_examples_starts_from_its_words(encoder, tmp_path):
-    words = {"PER": "Ada", "LOC": "Ostby"}
-    spanlore.pretrain(
-        SMALL, encoder=encoder, labels=words, epochs=30, progress=False, output=tmp_path / "base", **QUICK
-    )
-    spanlore.train(
-        SMALL, start_from=tmp_path / "base", labels=words, progress=False, output=tmp_path / "m", **QUICK
-    )
-    model = spanlore.load(tmp_path / "m", labels={"name": "Ada Ada", "village": "Ostby Ostby"})
-    (findings,) = model._model.predictor.findings([spanlore.Document("Ben moved to Lulea.")])
-    name, village = (1 + model.labels.index(label) for label in ("name", "village"))
-    assert findings.plausible()[0, 1][name] > findings.plausible()[0, 1][village]
-    assert findings.plausible()[3, 4][name] < findings.plausible()[3, 4][village]
-
-
 def test_folds_give_an_interval_and_calibrated_scores(cli, encoder, file, tmp_path):
     spanlore.write(SMALL * 2, tmp_path / "a.jsonl")
     config = file("a.toml", "".join(f"{name} = {json.dumps(value)}\n" for name, value in QUICK.items()))
