@@ -1,38 +1,37 @@
 """What a knowledge base adds to the default method."""
 
 from benchmarks.inputs import DOMAINS, corpus, definitions, split, with_private_names
-from benchmarks.models import by_recipe
 from benchmarks.runner import arms
 
 
-def lookup(run, domain):
-    """The recipe's model, with its definitions and without them."""
-    model, test = by_recipe(run, domain), split(run, domain, "test")
+def without_and_with(run, train, test, knowledge):
+    """One plain model serves both, since documents change none of its weights in training."""
+    model = run.train(train)
     return {
-        "without": run.scores("evaluate", model, test, "--no-kb"),
-        "with": run.scores("evaluate", model, test),
+        "without": run.scores("evaluate", model, test),
+        "with": run.scores("evaluate", model, test, "--kb", run.knowledge_base(knowledge)),
     }
 
 
-def irrelevant(run, domain):
-    """A model that has learnt to believe what it reads, given news in place of its definitions."""
-    news = run.knowledge_base(corpus(run, "news"))
-    return run.scores("evaluate", by_recipe(run, domain), split(run, domain, "test"), "--kb", news)
+def files(run, domain):
+    return split(run, domain, "train"), split(run, domain, "test")
+
+
+def lookup(run, domain):
+    return without_and_with(run, *files(run, domain), definitions(run))
 
 
 def private_names(run, domain):
-    """Two plain models, since one that is given a knowledge base learns to read it."""
-    files = split(run, domain, "train"), split(run, domain, "test"), definitions(run)
-    train, test, knowledge = (with_private_names(run, path) for path in files)
-    kb = run.knowledge_base(knowledge)
-    return {
-        "without": run.scores("evaluate", run.train(train), test),
-        "with": run.scores("evaluate", run.train(train, "--kb", kb), test),
-    }
+    respelt = (with_private_names(run, path) for path in (*files(run, domain), definitions(run)))
+    return without_and_with(run, *respelt)
+
+
+def irrelevant(run, domain):
+    return without_and_with(run, *files(run, domain), corpus(run, "news"))
 
 
 JOBS = {
     "lookup": arms(lookup, DOMAINS),
-    "irrelevant-kb": arms(irrelevant, ["music"]),
     "private-names": arms(private_names, DOMAINS),
+    "irrelevant-kb": arms(irrelevant, ["music"]),
 }

@@ -80,6 +80,11 @@ def test_a_taught_label_is_an_answer_too(model):
     assert named(taught.extract(trucks[4].text)) == named(trucks[4])
 
 
+def test_documents_change_no_weight_of_a_fresh_language_model(train, masked_lm, kb):
+    first, second = (train(encoder=masked_lm, epochs=2, kb=given)._model.method for given in (kb, None))
+    assert first.encoder.fingerprint() == second.encoder.fingerprint()
+
+
 def test_which_models_have_prompts(train, encoder, masked_lm, model, kb):
     def has_prompts(data=SMALL, **options):
         return train(data, epochs=1, **{"encoder": masked_lm} | options)._model.inventory.mask is not None

@@ -70,7 +70,9 @@ class SpanMethod(nn.Module):
         ]
         if pretraining and self.heads.prompts:  # the encoder must learn to say the words themselves
             self.heads.prompts.requires_grad_(False)
-        if knowledge and predictor.context.prompts:
+        # A fresh language model reads already. Examples that it knows by heart would teach it to stop.
+        learns_to_read = self.inventory.worded or not self.encoder.has_lm_head
+        if knowledge and predictor.context.prompts and learns_to_read:
             statements = Statements(knowledge, self.network.tokenizer, self.settings.labels)
             for example in examples:
                 _look_up(example, statements, mentions=not pretraining)
