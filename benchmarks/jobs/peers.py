@@ -7,7 +7,8 @@ spaCy and SpanMarker run in environments of their own, in the folder that `--pee
 import json
 import sys
 
-from benchmarks.inputs import corpus, raw_text, split
+from benchmarks.inputs import raw_text, split
+from benchmarks.jobs.small_models import unlabelled_conll
 from benchmarks.models import trained
 
 PIPELINE_EPOCHS, SPACY_EPOCHS = 10, 20
@@ -62,7 +63,7 @@ def theirs(run):
 def ours(run):
     model = trained(run, "conll")
     seconds = run.commands[-1]["cpu_seconds"]
-    small = run.model("distill", model, "--kb", run.knowledge_base(corpus(run, "conll")))
+    small = run.model("distill", model, "--kb", run.knowledge_base(unlabelled_conll(run)))
     return {
         "spanlore": (f"spanlore:{model}", seconds),
         "spanlore, distilled": (f"spanlore:{small}", seconds + run.commands[-1]["cpu_seconds"]),

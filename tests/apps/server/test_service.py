@@ -40,7 +40,7 @@ def test_extract_health_and_docs(client, model):
         "/extract", content=json.dumps({"texts": texts}), headers={"content-type": "application/json"}
     )
     assert_same_results(documents(reply), list(model.extract_many(texts)))
-    assert reply.json()["calibrated"] is False
+    assert reply.json()["calibrated"] is True
     assert client.get("/health").json() == {"status": "UP"}
     schema = client.get("/openapi.json").json()
     assert "/extract" in schema["paths"]
