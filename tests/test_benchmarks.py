@@ -21,7 +21,7 @@ import spanlore
 from benchmarks.__main__ import main
 from benchmarks.inputs import DOMAINS
 from benchmarks.jobs import JOBS
-from benchmarks.models import MIXTURE, SMALL_ENCODER
+from benchmarks.models import SMALL_ENCODER
 from benchmarks.plot import picture
 from benchmarks.runner import Run
 from benchmarks.scripts import spacy_peer
@@ -102,7 +102,11 @@ def write_toy_data(data):
     write(data / "linking/esco-skills/test.jsonl", cases)
     for name in ("ncbi-disease", "esco-skills"):
         write_packed(data / f"linking/{name}/terms.jsonl.xz", terms)
-    for name in ("few-shot/mit-movie/10-shot.conll", "few-shot/mit-movie/test.conll", *MIXTURE):
+    for name in (
+        "few-shot/mit-movie/10-shot.conll",
+        "few-shot/mit-movie/test.conll",
+        "pretraining/few-nerd.conll",
+    ):
         write(data / name, sentences)
     for name in ("definitions", "reuters-1987", *(f"wikipedia-{name}" for name in DOMAINS)):
         articles = ({"title": note.split()[0], "text": note} for note in NOTES)

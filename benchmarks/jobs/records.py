@@ -39,12 +39,13 @@ def few(run, given):
         documents, table = run.work / "documents.jsonl", run.work / "rows.csv"
         if not table.exists():
             write_spreadsheet(spanlore.read(train), documents, table)
-        gold, train = train, run.output("train", "convert", documents, "--rows", table)
+        complete = ["--complete"] if given == "complete-table" else []
+        gold, train = train, run.output("train", "convert", documents, "--rows", table, *complete)
         placed = {"placement": placement(spanlore.read(gold), spanlore.read(train))}
     return f1s(run, run.train(train), part(run, "phee", "test")) | placed
 
 
 JOBS = {
     "records": arms(whole, ("phee", "synthesis")),
-    "records-200": arms(few, ("offsets", "table")),
+    "records-200": arms(few, ("offsets", "table", "complete-table")),
 }
