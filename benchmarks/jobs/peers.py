@@ -8,8 +8,7 @@ import json
 import sys
 
 from benchmarks.inputs import raw_text, split
-from benchmarks.jobs.small_models import unlabelled_conll
-from benchmarks.models import trained
+from benchmarks.jobs.small_models import conll_sentences, unlabelled_conll
 
 PIPELINE_EPOCHS, SPACY_EPOCHS = 10, 20
 TURNS, MOST_SECONDS = 10, 12
@@ -61,7 +60,7 @@ def theirs(run):
 
 
 def ours(run):
-    model = trained(run, "conll")
+    model = run.train(conll_sentences(run))
     seconds = run.commands[-1]["cpu_seconds"]
     small = run.model("distill", model, "--kb", run.knowledge_base(unlabelled_conll(run)))
     return {

@@ -38,9 +38,14 @@ def crossner(run, domain):
     return compared(run, [split(run, domain, "train")], kb, split(run, domain, "test"))
 
 
+def conll_sentences(run):
+    return sample(run, run.data / "conll2003/train.conll", run.size(CONLL_SENTENCES["train"]))
+
+
 def conll(run):
-    train = sample(run, run.data / "conll2003/train.conll", run.size(CONLL_SENTENCES["train"]))
-    return compared(run, [train], run.knowledge_base(unlabelled_conll(run)), split(run, "conll", "test"))
+    return compared(
+        run, [conll_sentences(run)], run.knowledge_base(unlabelled_conll(run)), split(run, "conll", "test")
+    )
 
 
 def relations(run):
