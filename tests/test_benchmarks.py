@@ -162,7 +162,7 @@ def test_a_job_gives_the_figures_of_its_record(job, toy):
         run.perform(JOBS[job][arm])
         given = figures(run.record["result"])
         # A toy model may find nothing, and then has no calibration error.
-        unmeasured = {"attributes", "calibration_error", *PEERS}
+        unmeasured = {"calibration_error", *PEERS}
         assert given.keys() >= {path for path in recorded.get(arm, ()) if unmeasured.isdisjoint(path)}
         assert all(math.isfinite(value) for value in given.values() if not isinstance(value, str | list))
 
