@@ -9,6 +9,8 @@ import onnx
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
+from spanlore.backends.reshaping import fix_reshapes
+
 _STAGE_BYTES = 2 << 20  # at least; a base encoder's stage is then half a layer, which stays in the cache
 _CONTRIBUTED = "com.microsoft"
 
@@ -29,6 +31,7 @@ def assembled(
     """`layers` names the inputs of `traced` that stand for weights. `product_of` is given places in that list."""
     model = onnx.shape_inference.infer_shapes(onnx.load_from_string(traced))
     graph, places = model.graph, {name: place for place, name in enumerate(layers)}
+    fix_reshapes(graph)
     constants = {tensor.name: tensor for tensor in graph.initializer}
     sharing, maker = defaultdict[str, list[NodeProto]](list), dict[str, str]()
     for node in graph.node:
@@ -36,7 +39,7 @@ def assembled(
         if _multiplies(node, places):
             sharing[node.input[0]].append(node)
     stages, size = [list[NodeProto]()], 0
-    for node in graph.node:
+    for node in _needed(graph):
         if node.op_type == "Constant" and node.attribute[0].name == "value":
             constants[node.output[0]] = numpy_helper.from_array(
                 numpy_helper.to_array(node.attribute[0].t), node.output[0]
@@ -50,6 +53,15 @@ def assembled(
             stages[-1] += _nodes(product, node.input[0], [own.output[0] for own in group], constants)
             size += product.weights.nbytes
     return _models(model, stages, constants)
+
+
+def _needed(graph: onnx.GraphProto) -> list[NodeProto]:
+    wanted, nodes = {value.name for value in graph.output}, []
+    for node in reversed(graph.node):
+        if not wanted.isdisjoint(node.output):
+            wanted.update(_inputs([node]))
+            nodes.append(node)
+    return nodes[::-1]
 
 
 def _multiplies(node: NodeProto, layers: Mapping[str, int]) -> bool:

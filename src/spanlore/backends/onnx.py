@@ -28,7 +28,7 @@ from spanlore.text.windows import Block
 onnxruntime.disable_telemetry_events()  # some Windows builds ignore the variable that core.telemetry sets
 
 _SLOW_FUSIONS = ["SkipLayerNormFusion"]  # on a CPU, several times slower than its two parts
-_SUBWORDS_A_THREAD = 400
+_SUBWORDS_A_THREAD, _SUBWORDS_ALONE = 400, 2048
 _TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16}
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -85,10 +85,10 @@ class OnnxNetwork:
         self, work: Callable[[list[Item]], list[Result]], items: Iterable[Item], size: Callable[[Item], int]
     ) -> Iterator[Result]:
         """The encoder works a little ahead, while the caller makes later examples and uses earlier results."""
-        rounds = batched(items, self._cores * _SUBWORDS_A_THREAD, size)
-        if self._cores == 1:
-            yield from chain.from_iterable(map(work, rounds))
+        if self._cores == 1:  # with nothing to overlap, larger rounds fetch the weights less often
+            yield from chain.from_iterable(map(work, batched(items, _SUBWORDS_ALONE, size)))
             return
+        rounds = batched(items, self._cores * _SUBWORDS_A_THREAD, size)
         shares = (share for own in rounds for share in batched(own, sum(map(size, own)) // self._cores, size))
         started = (self._threads.submit(work, share) for share in shares)
         waiting = deque[Future[list[Result]]](islice(started, self._cores))

@@ -147,7 +147,8 @@ def _attend(
     **_: Any,
 ) -> tuple[Tensor, None]:
     """Three of [1, heads, subwords, size] -> [1, subwords, heads, size]"""
-    query, key = query.to(value.dtype), key.to(value.dtype)
+    if key.dtype != value.dtype:  # a traced cast would copy the keys even to their own type
+        query, key = query.to(value.dtype), key.to(value.dtype)
     if kept is not None:
         kept += [key, value]
     return packing.attend(partial(_attention, dropout, scaling), query, key, value, sliding_window), None
