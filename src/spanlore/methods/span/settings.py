@@ -35,8 +35,8 @@ class SpanSettings(TrainingSettings):
     hidden_terms: float = Field(0.8, ge=0, le=1)
 
     prompts: bool = True
-    unsure_below: float = Field(0.999, ge=0)
-    lookup_budget: float | None = Field(0.5, gt=0)
+    unsure_below: float = Field(0.99, ge=0)
+    lookup_budget: float | None = Field(1.5, gt=0)
 
     relation_threshold: float = Field(0.3, gt=0, lt=1)
     spans_per_word: float = Field(0.3, gt=0, le=2)
