@@ -1,6 +1,7 @@
 """Entity F1, with and without pre-training."""
 
 import json
+from dataclasses import replace
 
 import spanlore
 from benchmarks.inputs import DOMAINS, as_typed, raw_text, split
@@ -36,14 +37,23 @@ def crossner(run, domain):
     }
 
 
-def without_prompts(run, data_set):
-    """With the batches and the threshold that a model had before there were prompts."""
-    few = run.data / "few-shot" / data_set
-    parts = (few / "10-shot.conll", few / "test.conll") if data_set in MIT_SETS else ()
-    train, test = parts or (split(run, data_set, "train"), split(run, data_set, "test"))
-    threshold = {} if parts else {"threshold": 0.4}
+def without_prompts(run, domain):
+    model = run.train(split(run, domain, "train"), *run.config(prompts=False))
+    return run.scores("evaluate", model, split(run, domain, "test"))
+
+
+def numbered_labels(run, domain):
+    """Labels called T1, T2 and so on, which tell a prompt nothing."""
+    train, test = (spanlore.read(split(run, domain, part)) for part in ("train", "test"))
+    labels = sorted({entity.label for document in (*train, *test) for entity in document.entities})
+
+    def renamed(documents):
+        for document in documents:
+            entities = [replace(e, label=f"T{labels.index(e.label) + 1}") for e in document.entities]
+            yield replace(document, entities=entities)
+
     return run.scores(
-        "evaluate", run.train(train, *run.config(prompts=False, batch_size=8, **threshold)), test
+        "evaluate", run.train(run.file("train", renamed(train))), run.file("test", renamed(test))
     )
 
 
@@ -87,7 +97,8 @@ def few_shot(run, data_set, shots, method):
 
 JOBS = {
     "crossner": arms(crossner, DOMAINS),
-    "no-prompts": arms(without_prompts, (*DOMAINS, "mit-restaurant")),
+    "no-prompts": arms(without_prompts, DOMAINS),
+    "numbered-labels": arms(numbered_labels, ["music"]),
     "conll-200": arms(conll),
     "chinese": arms(chinese),
     "small-encoder": arms(small_encoder, ["music"]),

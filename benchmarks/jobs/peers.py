@@ -1,15 +1,18 @@
-"""Speed against F1, beside other libraries, on CoNLL-2003 from 200 sentences.
+"""Speed against F1, beside other libraries, on CoNLL-2003 from 200 sentences, and F1 from fewer.
 
-The arm `accuracy` trains and scores, which is slow and may share the machine. The arm `speed` then only times.
+In `speed-peers`, the arm `accuracy` trains and scores, and may share the machine. The arm `speed` then only times.
 spaCy and SpanMarker run in environments of their own, in the folder that `--peers` names.
 """
 
 import json
 import sys
 
-from benchmarks.inputs import raw_text, split
+import spanlore
+from benchmarks.inputs import CONLL_SENTENCES, as_typed, raw_text, sample
 from benchmarks.jobs.small_models import conll_sentences, unlabelled_conll
+from benchmarks.runner import arms
 
+SPACY = "benchmarks.scripts.spacy_peer"
 PIPELINE_EPOCHS, SPACY_EPOCHS = 10, 20
 TURNS, MOST_SECONDS = 10, 12
 ENVIRONMENTS = {
@@ -31,32 +34,33 @@ def python_of(run, environment):
     return None
 
 
-def kept(run):
+def kept(run, sentences=CONLL_SENTENCES["train"]):
     """What the peers learn and score does not change with our code, so it is kept with them."""
-    return (run.peers or run.work_root) / f"trained-{run.seed}"
+    return (run.peers or run.work_root) / f"trained-on-{sentences}-seed-{run.seed}"
 
 
-def theirs(run):
-    """By name: each as a contender, with the CPU seconds that it trained for."""
-    folder = kept(run)
-    training = (
-        split(run, "conll", "train"),
-        "roberta-base",
-        run.size(PIPELINE_EPOCHS),
-        folder / "tagger",
-        "auto",
-    )
+def trained_peers(run, sentences):
+    """By name: each as a contender, with the CPU seconds that it trained for. Fewer sentences get as many steps."""
+    folder, train = kept(run, sentences), sample(run, run.data / "conll2003/train.conll", sentences)
+    stretch = CONLL_SENTENCES["train"] // sentences
+    training = train, "roberta-base", run.size(stretch * PIPELINE_EPOCHS), folder / "tagger", "auto"
     seconds = run.python("benchmarks.scripts.plain_loop", *training, folder=folder)["cpu_seconds"]
     peers = {"transformers pipeline": (f"pipeline:{folder / 'tagger'}", seconds)}
     if python := python_of(run, "spacy"):
-        script = "benchmarks.scripts.spacy_peer"
-        tuning = ("en_core_web_lg", raw_text(run, "conll", "train"), run.size(SPACY_EPOCHS), folder / "spacy")
-        seconds = run.python(script, *tuning, folder=folder, python=python)["cpu_seconds"]
-        peers |= {
-            name: (f"process:{python},{script},{name}", 0) for name in ("en_core_web_trf", "en_core_web_lg")
-        }
-        peers["en_core_web_lg, tuned"] = f"process:{python},{script},{folder / 'spacy'}", seconds
+        typed = run.shared_file(
+            f"raw-{train.name}", lambda path: spanlore.write(map(as_typed, spanlore.read(train)), path)
+        )
+        tuning = "en_core_web_lg", typed, run.size(stretch * SPACY_EPOCHS), folder / "spacy"
+        seconds = run.python(SPACY, *tuning, folder=folder, python=python)["cpu_seconds"]
+        peers["en_core_web_lg, tuned"] = f"process:{python},{SPACY},{folder / 'spacy'}", seconds
     return peers
+
+
+def theirs(run):
+    python = python_of(run, "spacy")
+    stock = ("en_core_web_trf", "en_core_web_lg") if python else ()
+    peers = trained_peers(run, CONLL_SENTENCES["train"])
+    return peers | {name: (f"process:{python},{SPACY},{name}", 0) for name in stock}
 
 
 def ours(run):
@@ -69,24 +73,24 @@ def ours(run):
     }
 
 
-def accuracy(run):
+def scored(run, contenders, folder):
     """spaCy's stock models have nothing like CoNLL's "misc", so all are also scored without it."""
     result, test = {}, raw_text(run, "conll", "test")
-    for contenders, folder in ((theirs(run), kept(run)), (ours(run), run.work)):
-        for name, (contender, seconds) in contenders.items():
-            scoring = (
-                "benchmarks.scripts.throughput",
-                test,
-                1,
-                f"{name}={contender}",
-                "--turns",
-                1,
-                "--without",
-                "misc",
-            )
-            scores = json.loads(run.python(*scoring, folder=folder)["stdout"])[name]["entities"]
-            result[name] = scores | {"seconds to train": round(seconds)}
+    for name, (contender, seconds) in contenders.items():
+        scoring = test, 1, f"{name}={contender}", "--turns", 1, "--without", "misc"
+        scores = json.loads(run.python("benchmarks.scripts.throughput", *scoring, folder=folder)["stdout"])
+        result[name] = scores[name]["entities"] | {"seconds to train": round(seconds)}
     return result
+
+
+def accuracy(run):
+    return scored(run, theirs(run), kept(run)) | scored(run, ours(run), run.work)
+
+
+def learning_curve(run, sentences):
+    model = run.train(sample(run, run.data / "conll2003/train.conll", run.size(sentences)))
+    result = scored(run, {"spanlore": (f"spanlore:{model}", run.commands[-1]["cpu_seconds"])}, run.work)
+    return result | scored(run, trained_peers(run, sentences), kept(run, sentences))
 
 
 def speed(run):
@@ -103,4 +107,7 @@ def speed(run):
     }
 
 
-JOBS = {"speed-peers": {"accuracy": accuracy, "speed": speed}}
+JOBS = {
+    "speed-peers": {"accuracy": accuracy, "speed": speed},
+    "learning-curve": arms(learning_curve, (25, 50, 100, 200)),
+}

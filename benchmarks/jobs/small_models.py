@@ -12,10 +12,10 @@ from benchmarks.runner import arms
 UNLABELLED_SENTENCES, SCIERC_ABSTRACTS, ACL_ABSTRACTS = 10_000, 50, 2000
 
 
-def compared(run, training, kb, test):
+def compared(run, training, kb, test, *options):
     teacher = run.train(*training)
     seconds = {"teacher": run.commands[-1]["cpu_seconds"]}
-    student = run.model("distill", teacher, "--kb", kb)
+    student = run.model("distill", teacher, "--kb", kb, *options)
     seconds["student"] = run.commands[-1]["cpu_seconds"]
     contenders = f"teacher={int8(run, teacher)}", f"student={student}"
     outcome = run.python("benchmarks.scripts.side_by_side", test, *contenders)
@@ -33,9 +33,14 @@ def unlabelled_conll(run):
     return run.shared_file("unlabelled-conll.jsonl", write)
 
 
-def crossner(run, domain):
+def crossner(run, domain, *options):
     kb = run.knowledge_base(corpus(run, domain))
-    return compared(run, [split(run, domain, "train")], kb, split(run, domain, "test"))
+    return compared(run, [split(run, domain, "train")], kb, split(run, domain, "test"), *options)
+
+
+def with_option(run, domain, option):
+    name, value = option.split("-")
+    return crossner(run, domain, f"--{name}", run.size(int(value)))
 
 
 def conll_sentences(run):
@@ -64,5 +69,7 @@ def terms(run):
 
 
 JOBS = {
-    "small-models": arms(crossner, ("music", "ai")) | {"conll": conll, "relations": relations, "terms": terms}
+    "small-models": arms(crossner, ("music", "ai"))
+    | {"conll": conll, "relations": relations, "terms": terms}
+    | arms(with_option, ["music"], ("layers-4", "layers-6", "sentences-5000"))
 }
