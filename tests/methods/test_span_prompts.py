@@ -80,6 +80,30 @@ def test_a_taught_label_is_an_answer_too(model):
     assert named(taught.extract(trucks[4].text)) == named(trucks[4])
 
 
+@pytest.mark.parametrize(("lead", "label"), [(3, "LOC"), (7, "PER")])
+def test_what_is_read_turns_a_label_unless_the_sentence_rules_it_out(
+    train, masked_lm, kb, monkeypatch, lead, label
+):
+    """The classifier takes every name for a person, by that `lead`, and every prompt answers a place."""
+    model = train(
+        encoder=masked_lm, kb=kb, epochs=20, unsure_below=1.1, lookup_budget=99, precision="float32"
+    )
+    network = model._model.predictor.network
+    run = network.run
+
+    def swayed(layer, *arrays):
+        logits = run(layer, *arrays)
+        if layer == "prompts":
+            logits[:] = 20, 0
+        elif layer == "spans.classify":
+            logits[:, 1:] = logits[:, 1:].max(1, keepdims=True) - [lead, 0]
+        return logits
+
+    monkeypatch.setattr(network, "run", swayed)
+    place = model.extract("Ben moved to Ostby.").entities[1]
+    assert (place.label, bool(place.evidence)) == (label, True)
+
+
 def test_documents_change_no_weight_of_a_fresh_language_model(train, masked_lm, kb):
     first, second = (train(encoder=masked_lm, epochs=2, kb=given)._model.method for given in (kb, None))
     assert first.encoder.fingerprint() == second.encoder.fingerprint()

@@ -35,12 +35,13 @@ _PLAIN = re.compile(r"(?:[A-Za-z0-9 ();]++|[,.](?!\w)|(?<=[A-Za-z])-(?=[A-Za-z])
 _PLAIN_PART = re.compile(r"[A-Za-z]+|[0-9]+")
 _RAISED = regex.compile(r"[⁰¹²³⁴-⁻]+")
 _FRACTION = regex.compile(r"(?=[¼-¾⅐-⅞])")
-_TYPED = str.maketrans(
+AS_TYPED = str.maketrans(
     dict.fromkeys("‐‑‒–—−", "-")
     | dict.fromkeys("‘’ʼ´", "'")
     | dict.fromkeys("“”", '"')
-    | dict.fromkeys("™\xad\u2060")
+    | dict.fromkeys("\xad\u2060")
 )
+_TYPED = AS_TYPED | {ord("™"): None}
 _ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}]\p{M}*)\p{M}")
 _LONGEST_ACRONYM, _LONGEST_UNIT = 6, 4
 

@@ -8,16 +8,11 @@ from functools import cached_property
 import regex
 
 from spanlore.core.document import Span
-from spanlore.text.names import folded
+from spanlore.text.names import AS_TYPED, folded
 from spanlore.text.values import Value, Values
 from spanlore.text.words import split_words
 
-_TYPED = str.maketrans(
-    dict.fromkeys("‐‑‒–—−", "-")
-    | dict.fromkeys("‘’ʼ´`", "'")
-    | dict.fromkeys("“”„«»", '"')
-    | dict.fromkeys("\xad\u2060")
-)
+_TYPED = AS_TYPED | str.maketrans("`„«»", '\'"""')
 _SAYS_NOTHING = regex.compile(r"[-,.;:'\"()\[\]_/®™]")
 _SIGNED = regex.compile(r"^[-−–]\s*\d|-$")  # as -5 and HER2- are
 _SHORTEST_PLURAL = 4
