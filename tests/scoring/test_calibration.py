@@ -2,7 +2,7 @@ import random
 from dataclasses import replace
 
 import pytest
-from support import SMALL, linked, marked, named
+from support import PEOPLE, SMALL, linked, marked, named
 
 import spanlore
 from spanlore.scoring.platt import fit_layers
@@ -39,6 +39,15 @@ def test_the_fixed_map_tempers_a_sure_network(model):
     raw = [found.score for found in findings.entities(findings.plausible())]
     mapped = [entity.score for entity in model.extract(SMALL[0].text).entities]
     assert 0.5 < min(mapped) <= max(mapped) < min(raw)
+
+
+def test_relations_have_a_fixed_map_too(train):
+    data = [linked(f"[{who}|PER] left [Ostby|LOC].", [(who, "left", "Ostby")]) for who in PEOPLE]
+    model = train(data)
+    (raw,) = model._model.predictor.predict([data[0].unannotated()])[0].relations
+    (mapped,) = model.extract(data[0].text).relations
+    assert model._model.uncalibrated_layers == []
+    assert 0 < mapped.score < raw.score
 
 
 def test_calibration_is_of_the_weights_that_were_kept(train):

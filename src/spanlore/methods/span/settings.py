@@ -16,6 +16,8 @@ _ENOUGH_ENTITIES = _ENOUGH_RECORDS = 2000
 _FEW_SENTENCES = 400
 # Fine-tuning makes a model overconfident in much the same way on any data. These were fitted on dev files.
 PRESENCE_MAP, LABEL_MAP = Calibration(0.25, 0.85), Calibration(0.62, -0.38)
+_RELATION_MAP = Calibration(0.35, -0.9)
+_LONG_TRAINED_MAP = Calibration(0.87, -0.65)  # pairs take more epochs, which leave entities surer still
 
 
 class SpanSettings(TrainingSettings):
@@ -119,11 +121,16 @@ class SpanInventory(Inventory):
 
     def usual_calibration(self) -> dict[str, Calibration]:
         """Decoding has mapped the entities' scores already."""
-        entities = (
-            {"entities": Calibration()} if self.labels and self.maps_scores and not self.by_words else {}
-        )
-        fields = Calibration(0.2 + 0.4 * self.record_practice, 0.1 - 0.45 * self.record_practice)
-        return entities | ({"records": fields} if self.record_roles else {})
+        maps = {}
+        if self.labels and self.maps_scores and not self.by_words:
+            maps["entities"] = (
+                _LONG_TRAINED_MAP if self.relation_labels or self.coreference else Calibration()
+            )
+        if self.relation_labels:
+            maps["relations"] = _RELATION_MAP
+        if self.record_roles:
+            maps["records"] = Calibration(0.2 + 0.4 * self.record_practice, 0.1 - 0.45 * self.record_practice)
+        return maps
 
     def asked_for(self, labels: Collection[str], alone: bool) -> Self:
         """The classifier then says only whether a span is a name."""
