@@ -22,7 +22,7 @@ from benchmarks.__main__ import main
 from benchmarks.inputs import DOMAINS
 from benchmarks.jobs import JOBS
 from benchmarks.models import SMALL_ENCODER
-from benchmarks.plot import picture
+from benchmarks.plot import PICTURES, picture
 from benchmarks.runner import Run
 from benchmarks.scripts import spacy_peer
 from benchmarks.scripts.contenders import KINDS
@@ -40,7 +40,7 @@ ENCODERS = {
     SMALL_ENCODER: "bert",
 }
 # Arms with these in their name differ from another only in the file that they read.
-OTHER_DATA = {"ai", "literature", "politics", "science", "mit-restaurant", "atis", "20", "50", "100"}
+OTHER_DATA = {"ai", "literature", "politics", "science", "mit-restaurant", "atis", "50", "100", "200"}
 # Arms and contenders that need an environment of their own.
 PEERS = {"presidio", "en_core_web_trf", "en_core_web_lg", "en_core_web_lg, tuned", "SpanMarker"}
 SENTENCES = [
@@ -178,8 +178,9 @@ def test_the_docs_name_every_job():
     assert [job for job in JOBS if f"`{job}`" not in pages] == []
 
 
-def test_the_docs_show_the_recorded_speeds():
-    assert (ROOT / "docs/speed-peers.svg").read_text().strip() == picture()
+@pytest.mark.parametrize("job", PICTURES)
+def test_the_docs_show_the_recorded_results(job):
+    assert (ROOT / f"docs/{job}.svg").read_text() == picture(job)
 
 
 def test_a_peer_is_tuned_and_answers_from_another_process(tmp_path):

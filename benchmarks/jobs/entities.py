@@ -104,6 +104,5 @@ JOBS = {
     "small-encoder": arms(small_encoder, ["music"]),
     "recipe": arms(recipe, DOMAINS),
     "label-words": arms(label_words, DOMAINS),
-    "few-shot": arms(few_shot, MIT_SETS, (10, 20, 50, 100), METHODS)
-    | arms(few_shot, ["atis"], [10], METHODS),
+    "few-shot": arms(few_shot, MIT_SETS, (10, 50), METHODS) | arms(few_shot, ["atis"], [10], METHODS),
 }

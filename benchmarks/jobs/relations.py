@@ -15,9 +15,9 @@ def files(run):
     return (run.data / f"scierc/{part}.jsonl" for part in ("train", "dev", "test"))
 
 
-def scierc(run, variant):
+def scierc(run):
     train, dev, test = files(run)
-    model = run.train(train, *(run.config(pair_markers=False) if variant == "no-markers" else ()))
+    model = run.train(train)
     return {"dev": run.scores("evaluate", model, dev), "test": run.scores("evaluate", model, test)}
 
 
@@ -28,7 +28,7 @@ def samplers(run, encoder, sampler):
 
 
 JOBS = {
-    "scierc": arms(scierc, ("default", "no-markers")),
+    "scierc": arms(scierc),
     "samplers": arms(samplers, ["base"], ("none", "hard", "under"))
     | arms(samplers, ["small"], ("none", "hard", "hard-10", "hard-100", "over", "hard+over")),
 }
