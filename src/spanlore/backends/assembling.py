@@ -26,12 +26,13 @@ class Product(NamedTuple):
 
 
 def assembled(
-    traced: bytes, layers: Sequence[str], product_of: Callable[[list[int]], Product]
+    traced: bytes, layers: Sequence[str], product_of: Callable[[list[int]], Product], known_family: bool
 ) -> Iterator[bytes]:
     """`layers` names the inputs of `traced` that stand for weights. `product_of` is given places in that list."""
     model = onnx.shape_inference.infer_shapes(onnx.load_from_string(traced))
     graph, places = model.graph, {name: place for place, name in enumerate(layers)}
-    fix_reshapes(graph)
+    if known_family:  # another may take a reshape's sizes from a tensor with other axes
+        fix_reshapes(graph)
     constants = {tensor.name: tensor for tensor in graph.initializer}
     sharing, maker = defaultdict[str, list[NodeProto]](list), dict[str, str]()
     for node in graph.node:

@@ -79,7 +79,7 @@ def encoder_graphs(
     table = module.table.numpy().data.cast("B")
     try:
         traced = _traced(module, _by_place(arrays), {WORD_TABLE: module.table, **weights}, len(arrays) - 3)
-        stages = list(assembled(traced, list(weights), product))
+        stages = list(assembled(traced, list(weights), product, network.encoder.packs))
         graph = Graph(stages, table)
     except Exception as error:  # torch, onnx and onnxruntime each have their own kinds
         raise SpanloreError(f"no ONNX graph can be made of this encoder ({type(error).__name__}).") from error
